@@ -1,0 +1,73 @@
+"""CSV and TSV. Every cell stays the text that it is: 007, NA and 42 are not converted."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from .grid import Header, NumberedCells, find_header, grid_table
+from .source import Source
+from .table import MAX_RECORD_CHARACTERS, Table
+
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\0"  # a Source never yields it
+
+
+def find_layout(source: Source, delimiter: str | None, text_column: str | None) -> tuple[str, Header] | None:
+    """The delimiter under which the top of the file has the most convincing header."""
+    delimiter = {"tab": "\t", "\\t": "\t"}.get(delimiter or "", delimiter)
+    if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n'):
+        raise ValueError(f"--delimiter takes one character or 'tab', and no quote or line break; got {delimiter!r}.")
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
+    sample = source.sample()
+    layouts = [
+        (candidate, header)
+        for candidate in delimiter or _DELIMITERS
+        if (header := find_header(_grid(source, sample, delimiter=candidate), text_column))
+    ]
+    return max(layouts, key=lambda layout: layout[1].quality, default=None)
+
+
+def read_delimited(source: Source, delimiter: str | None, text_column: str | None) -> Table:
+    layout = find_layout(source, delimiter, text_column)
+    if layout is None:
+        raise ValueError(f"{source.name} is empty.")
+    delimiter, header = layout
+    dialect: dict[str, Any] = {
+        "delimiter": delimiter if len(header.cells) > 1 else _NO_DELIMITER,
+        "skipinitialspace": len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:]),
+        "strict": True,
+    }
+
+    def grid() -> Iterator[NumberedCells]:
+        return _grid(source, source.lines(), skip=header.number - 1, **dialect)
+
+    if dialect["delimiter"] == "\t" and _quotes_are_text(source, header, grid()):
+        dialect["quoting"] = csv.QUOTE_NONE
+    header = header._replace(cells=next(grid())[1])
+    return grid_table(source.name, "line", grid, header, empty="")
+
+
+def _grid(source: Source, lines: Iterable[str], skip: int = 0, **dialect: Any) -> Iterator[NumberedCells]:
+    reader = csv.reader(islice(lines, skip, None), **dialect)
+    start = skip + 1
+    try:
+        for cells in reader:
+            yield start, cells
+            start = skip + reader.line_num + 1
+    except csv.Error as error:
+        raise ValueError(
+            f"{source.place(start)}: a quoted cell does not end properly ({error}). "
+            'Put quotes around the whole cell, and write each quote inside it as "".'
+        ) from None
+
+
+def _quotes_are_text(source: Source, header: Header, quoted: Iterator[NumberedCells]) -> bool:
+    """Spreadsheets quote TSV cells and most scripts do not, so a message may open with a quote that never closes."""
+    lines = islice(source.lines(), header.number, None)
+    if any(line.strip() and line.count("\t") != len(header.cells) - 1 for line in lines):
+        return False
+    try:
+        return any("\n" in cell for _, cells in quoted for cell in cells)
+    except ValueError:
+        return True

@@ -1,0 +1,118 @@
+"""JSON and JSON Lines, one record at a time, so that neither has to fit in memory."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from .records import PlacedRecord
+from .source import Source
+from .table import MAX_NESTING, MAX_RECORD_CHARACTERS
+
+_CHUNK = 1 << 16
+_SPACE = re.compile(r"\s*")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+
+
+def json_records(source: Source) -> Iterator[PlacedRecord]:
+    """The items of a file that is one array; otherwise its top-level values, however they are laid out."""
+    cursor = _Cursor(source)
+    if cursor.peek() == "[" and not _is_json_lines(source):
+        cursor.take("[")
+        while cursor.peek() != "]":
+            yield cursor.record()
+            if cursor.peek() != "]":
+                cursor.take(",")
+        cursor.take("]")
+        if cursor.peek():
+            raise ValueError(f"{source.place(cursor.line)}: this is not valid JSON (more follows the closing ']').")
+    while cursor.peek():
+        yield cursor.record()
+
+
+def _is_json_lines(source: Source) -> bool:
+    """Whether the first line is a whole array and more follows it: one dialog a line."""
+    last = ""
+    first_line = None
+    for number, piece in source.pieces(_CHUNK):
+        if piece := piece.strip():
+            if first_line not in (None, number):
+                return last == "]" and piece[0] in "[{"
+            first_line, last = number, piece[-1]
+    return False
+
+
+class _Cursor:
+    """Feeds the standard decoder from a buffer that holds little more than one record."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self.pieces = source, source.pieces(_CHUNK)
+        self.decoder = json.JSONDecoder(object_pairs_hook=_object)
+        self.buffer, self.at, self.line = "", 0, 1
+
+    def peek(self) -> str:
+        """The next character that is not white space; empty at the end."""
+        while True:
+            self._move_to(_SPACE.match(self.buffer, self.at).end())  # type: ignore[union-attr]
+            if self.at < len(self.buffer) or not self._read_more():
+                return self.buffer[self.at : self.at + 1]
+
+    def take(self, expected: str) -> None:
+        if self.peek() != expected:
+            raise ValueError(f"{self.source.place(self.line)}: this is not valid JSON (expecting {expected!r} or ']').")
+        self.at += 1
+
+    def record(self) -> PlacedRecord:
+        place = self.source.place(self.line)
+        too_deep = f"{place}: JSON may be nested at most {MAX_NESTING} levels deep."
+        while True:
+            try:
+                value, end = self.decoder.raw_decode(self.buffer, self.at)
+            except json.JSONDecodeError as error:
+                line = self.line + self.buffer.count("\n", self.at, error.pos)
+                if "\n" in self.buffer[error.pos :] or not self._read_more():  # so not merely cut off by the buffer
+                    raise ValueError(f"{self.source.place(line)}: this is not valid JSON ({error.msg}).") from None
+            except RecursionError:
+                raise ValueError(too_deep) from None
+            except ValueError as error:
+                raise ValueError(f"{place}: {error}") from None
+            else:
+                break
+        raw = self.buffer[self.at : end]
+        self._move_to(end)
+        if raw.count("[") + raw.count("{") > MAX_NESTING and _depth(value) > MAX_NESTING:
+            raise ValueError(too_deep)
+        if _SURROGATE_ESCAPE.search(raw) and re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False)):
+            raise ValueError(f"{place}: a \\u escape is half of an emoji or other character. Remove or complete it.")
+        return value, place
+
+    def _move_to(self, end: int) -> None:
+        self.line += self.buffer.count("\n", self.at, end)
+        self.at = end
+
+    def _read_more(self) -> bool:
+        parts = [self.buffer[self.at :]]
+        if len(parts[0]) > MAX_RECORD_CHARACTERS:
+            raise self.source.too_long(self.line)
+        missing = max(_CHUNK, min(len(parts[0]), MAX_RECORD_CHARACTERS - len(parts[0])))  # doubling keeps it linear
+        for _, piece in self.pieces:
+            parts.append(piece)
+            if (missing := missing - len(piece)) <= 0:
+                break
+        self.buffer, self.at = "".join(parts), 0
+        return len(parts) > 1
+
+
+def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        raise ValueError("an object has the same key twice, so one value would be lost.")
+    return fields
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
+        depth += 1
+    return depth

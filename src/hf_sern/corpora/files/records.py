@@ -1,0 +1,92 @@
+"""From nested records, as JSON and Parquet hold them, to one row a turn."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from hf_sern.models.columns import is_usual_name, plain_name
+
+from .source import Source
+from .table import MAX_COLUMNS, Row, Table
+
+PlacedRecord = tuple[Any, str]
+_LISTS_OF_TURNS = {"messages", "turns", "utterances", "narratives", "conversations", "conversation"}
+_LISTS_OF_TURNS |= {"dialog", "dialogs", "dialogue", "dialogues", "chat"}
+
+
+def records_table(name: str, records: Callable[[], Iterable[PlacedRecord]], text_column: str | None) -> Table:
+    def flat() -> Iterator[tuple[dict[str, Any], str]]:
+        numbers = count(1)
+        for record, place in records():
+            yield from _flatten(record, place, numbers, text_column)
+
+    columns: dict[str, None] = {}
+    for values, place in flat():  # any record may bring a new key
+        columns |= dict.fromkeys(values)
+        if len(columns) > MAX_COLUMNS:
+            raise ValueError(f"{place}: a table may have at most {MAX_COLUMNS:,} columns.")
+    if not columns:
+        raise ValueError(f"{name} is empty.")
+    return Table(name, list(columns), lambda: (Row(columns | values, place) for values, place in flat()))
+
+
+def read_parquet(source: Source, text_column: str | None) -> Table:
+    def records() -> Iterator[PlacedRecord]:
+        try:
+            with pq.ParquetFile(source.path, buffer_size=1 << 20, pre_buffer=False) as file:
+                rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
+                yield from ((row, f"{source.name}, row {number}") for number, row in enumerate(rows, 1))
+        except (pa.ArrowException, OSError) as error:
+            raise ValueError(f"{source.name} cannot be read as Parquet: {error}") from None
+
+    return records_table(source.name, records, text_column)
+
+
+def _flatten(
+    record: Any, place: str, numbers: Iterator[int], text_column: str | None
+) -> Iterator[tuple[dict[str, Any], str]]:
+    """A turn gives itself. A dialog gives its turns, each with the dialog's other fields and a dialog number."""
+    if not isinstance(record, dict):
+        record = {"messages" if isinstance(record, list) else "text": record}
+    key = _turns_key(record, place, text_column)
+    if key is None:
+        if record:
+            yield record, place
+        return
+
+    turns = record[key]
+    shared = {name: value for name, value in record.items() if name != key}
+    if not turns:
+        raise ValueError(f"{place}: {key!r} is empty, so this record would get no result. Remove it.")
+    bare_texts = all(isinstance(turn, str) for turn in turns)  # then a list as long beside them has a value a turn
+    beside = [name for name, value in shared.items() if bare_texts and type(value) is list and len(value) == len(turns)]
+    own_keys = {name for turn in turns for name in (turn if isinstance(turn, dict) else ["text"])}
+    dialog = None
+    for at, turn in enumerate(turns):
+        fields = shared | {name: shared[name][at] for name in beside}
+        for values, inner in _flatten(turn, f"{place}, item {at + 1}", numbers, text_column):
+            row = {f"record_{name}" if name in own_keys or name in values else name: fields[name] for name in fields}
+            row |= values
+            if not any(_has_role(name, "dialog") for name in row):
+                dialog = dialog or next(numbers)
+                row = {"dialog_id": dialog} | row
+            yield row, inner
+
+
+def _turns_key(record: dict[str, Any], place: str, text_column: str | None) -> str | None:
+    lists = [key for key, value in record.items() if isinstance(value, list)]
+    if not lists:
+        return None
+    keys = [key for key in lists if plain_name(key) in _LISTS_OF_TURNS]
+    if not keys and not any(key == text_column or _has_role(key, "text") for key in record):
+        keys = [key for key in lists if record[key] and isinstance(record[key][0], dict)]  # {"data": [...]}
+    if len(keys) > 1:
+        raise ValueError(f"{place}: {keys} could each be the list of turns. Keep one of them.")
+    return keys[0] if keys else None
+
+
+_has_role = lru_cache(4096)(is_usual_name)
