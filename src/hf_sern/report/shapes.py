@@ -1,0 +1,63 @@
+"""Recognise and check the shapes that the pipelines return."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from math import isfinite
+from numbers import Real
+from typing import Any
+
+Result = Mapping[str, Any]
+_SEQUENCES = (list, tuple, Iterator)
+
+
+def as_groups(results: object) -> tuple[list[list[Result]], bool]:
+    """The results as dialogs (or people's narratives), and whether they came as a list of such lists."""
+    if isinstance(results, Mapping):
+        results = [results]
+    if not isinstance(results, _SEQUENCES):
+        raise TypeError(f"report() takes the dicts or lists that a pipeline returns, not {type(results).__name__}")
+    entries = list(results)
+    nested = all(isinstance(entry, _SEQUENCES) for entry in entries)
+    groups = [list(entry) for entry in entries] if nested else [entries]
+    for group_index, group in enumerate(groups):
+        for index, result in enumerate(group):
+            _check(result, f"results[{group_index}][{index}]" if nested else f"results[{index}]")
+    if len({is_turn(result) for group in groups for result in group}) > 1:
+        raise ValueError('The results mix turns (with a "speaker") and narratives (without): report each kind alone')
+    return groups, nested
+
+
+def is_turn(result: Result) -> bool:
+    return "speaker" in result
+
+
+def is_read(result: Result) -> bool:
+    """Whether the model labelled this text and could read it: only such results enter summaries."""
+    return result["label"] is not None and not result.get("warning")
+
+
+def as_names(names: Iterable[object] | None, defaults: list[str], kind: str) -> list[str]:
+    if names is None:
+        return defaults
+    if isinstance(names, str | bytes) or not isinstance(names, Iterable):
+        raise TypeError(f"names must be a list with one name for each {kind}, not {type(names).__name__}")
+    given = [str(name) for name in names]
+    if len(given) != len(defaults):
+        raise ValueError(f"names needs one name for each {kind}: got {len(given)} for {len(defaults)}")
+    return given
+
+
+def _check(result: object, where: str) -> None:
+    if not isinstance(result, Mapping):
+        raise TypeError(f"{where} is a {type(result).__name__}, not a dict that a pipeline returned")
+    needed = ["label", "score", "scores"] + ["text"] * (is_turn(result) or "sentences" in result)
+    if missing := [key for key in needed if key not in result]:
+        raise ValueError(f"{where} has no {' or '.join(map(repr, missing))}: pass what a pipeline returned")
+    if result["label"] is None:
+        return
+    scores = result["scores"]
+    if not isinstance(scores, Mapping) or result["label"] not in scores:
+        raise ValueError(f"{where} needs 'scores' to be a dict that holds its label, {result['label']!r}")
+    if not all(isinstance(label, str) for label in scores):
+        raise TypeError(f"{where} has a label that is not a string")
+    if not all(isinstance(score, Real) and isfinite(score) for score in (result["score"], *scores.values())):
+        raise ValueError(f"{where} has a score that is not a finite number")
