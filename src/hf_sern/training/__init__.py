@@ -1,0 +1,1 @@
+"""Recipes, the training run, metrics, baselines and model cards."""

@@ -1,0 +1,58 @@
+"""Labels a table that has one row for each turn."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from .columns import RESULT_KEYS, find_column, plain_name, result_columns
+from .turns import Turn, read_turn
+
+
+def annotate(
+    table: Any,
+    read_dialogs: Callable[[Iterable[list[Turn]]], Iterable[list[dict[str, Any]]]],
+    text_column: str | None,
+    dialog_column: str | None,
+    speaker_column: str | None,
+) -> Any:
+    is_frame = hasattr(table, "assign")
+    if not is_frame and not hasattr(table, "add_column"):
+        raise TypeError(f"annotate takes a Dataset or a DataFrame, not a {type(table).__name__}.")
+    columns = list(table.columns if is_frame else table.column_names)
+
+    def cells(name: str | None) -> list[Any]:
+        if name is None:
+            return [None] * len(table)
+        if is_frame:
+            return table[name].astype(object).where(table[name].notna(), None).tolist()
+        return table.with_format(None)[name][:]
+
+    texts = cells(find_column(columns, "text", text_column, required=True))
+    speakers = cells(find_column(columns, "speaker", speaker_column))
+    roles = cells(next((name for name in columns if plain_name(name) == "role"), None))
+    dialog_column = find_column(columns, "dialog", dialog_column)
+    rows_by_dialog: dict[Any, list[int]] = {}
+    for row, dialog in enumerate(cells(dialog_column)):
+        if dialog is None and dialog_column is not None:
+            raise ValueError(f"Row {row} has nothing in the dialog column {dialog_column!r}.")
+        rows_by_dialog.setdefault(dialog, []).append(row)
+
+    def turns(rows: list[int]) -> list[Turn]:
+        dialog, spoken = [], 0
+        for row in rows:
+            text = str(texts[row]) if isinstance(texts[row], int | float) else texts[row]  # a message such as 42
+            speaker = None if speakers[row] == "" else speakers[row]
+            dialog.append(read_turn({"speaker": speaker, "role": roles[row], "text": text}, f"row {row}", spoken))
+            spoken += dialog[-1].identity is not None
+        return dialog
+
+    added: dict[str, list[Any]] = {key: [None] * len(table) for key in RESULT_KEYS}
+    for rows, results in zip(rows_by_dialog.values(), read_dialogs(map(turns, rows_by_dialog.values())), strict=True):
+        for row, result in zip(rows, results, strict=True):
+            for key, values in added.items():
+                values[row] = result.get(key)
+    names = result_columns(columns)
+    if is_frame:
+        return table.assign(**{names[key]: values for key, values in added.items()})
+    for key, values in added.items():
+        table = table.add_column(names[key], values)
+    return table

@@ -1,0 +1,60 @@
+"""HAN's settings. The defaults are the paper's AttBiGRU."""
+
+from typing import ClassVar, Literal
+
+from .configuration_base import Encoder, Pooling, TextModelConfig
+
+
+class HanConfig(TextModelConfig):
+    """A model of one narrative. It has no notion of a narrative's position, which can give sentiment away.
+
+    Args:
+        sentence_encoder, sentence_hidden_size, sentence_pooling: As for words, one level up.
+    """
+
+    model_type = "han"
+    keys_to_ignore_at_inference: ClassVar = ["word_attentions", "sentence_attentions"]
+
+    embedding_size: int = 40
+    embedding_dropout: float = 0.0
+    dropout: float = 0.0
+    word_encoder: Encoder = "bigru"
+    word_hidden_size: int = 50
+    word_pooling: Pooling = "attention"
+    sentence_encoder: Encoder = "bigru"
+    sentence_hidden_size: int = 50
+    sentence_pooling: Pooling = "attention"
+
+    def copies(self) -> tuple[int, int]:
+        """How many copies of each encoder, and of each attention layer, the model holds."""
+        return 1, 1
+
+
+class HanStateOfMindConfig(HanConfig):
+    """A model of one person's narratives, in order.
+
+    Args:
+        sequence_layer: The GRU over the narratives, calibrated with the baseline y0 (equation 6).
+        positions: The number of narratives, each with a classifier of its own (equation 7). With `None`, one
+            classifier serves any number, which needs `sharing="SEA"`.
+        sharing: What the positions share: encoders (`SE`), attention (`SA`), both or `none`. Embeddings and a
+            pretrained encoder are always shared.
+        baseline_residual: y0 also reaches the classifier directly, so that training starts from copying it.
+    """
+
+    model_type = "han-state-of-mind"
+
+    sequence_layer: bool = True
+    sequence_hidden_size: int = 50
+    positions: int | None = None
+    sharing: Literal["none", "SE", "SA", "SEA"] = "SEA"
+    baseline_residual: bool = False
+
+    def check(self) -> None:
+        super().check()
+        if self.positions is None and self.sharing != "SEA":
+            raise ValueError(f"sharing={self.sharing!r} keeps weights for each position, so it needs `positions`.")
+
+    def copies(self) -> tuple[int, int]:
+        positions = self.positions or 1
+        return (1 if self.sharing in ("SE", "SEA") else positions), (1 if self.sharing in ("SA", "SEA") else positions)

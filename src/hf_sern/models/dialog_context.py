@@ -1,0 +1,114 @@
+"""The top of SERN: a GRU over the turns, causal self-attention and the classifier, with the state that they carry."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from .collation import ABSENT
+from .configuration_sern import SernConfig
+from .layers import masked_softmax, take_steps
+
+
+class SernState(NamedTuple):
+    """All that later turns need of earlier ones. The newest turn is last; unused slots come first."""
+
+    hidden: Tensor  # (dialogs, size): the GRU's state
+    memory: Tensor  # (dialogs, slots, size): the dialog states that can still be attended to
+    speaker_ids: Tensor  # (dialogs, slots): who spoke them, ABSENT in an unused slot
+
+
+class TurnScore(nn.Module):
+    """The three score functions of equation 11, for every pair of a current and an attended turn."""
+
+    def __init__(self, kind: str, size: int) -> None:
+        super().__init__()
+        self.kind = kind
+        if kind != "dot":
+            self.query = nn.Linear(size, size, bias=False)
+        if kind == "concat":  # W[h_t; h_s] = W_query h_t + W_key h_s
+            self.key = nn.Linear(size, size, bias=False)
+            self.direction = nn.Linear(size, 1, bias=False)
+
+    def forward(self, queries: Tensor, keys: Tensor) -> Tensor:
+        if self.kind == "concat":
+            return self.direction(torch.tanh(self.query(queries)[:, :, None] + self.key(keys)[:, None]))[..., 0]
+        return (queries if self.kind == "dot" else self.query(queries)) @ keys.transpose(1, 2)
+
+
+class DialogContext(nn.Module):
+    def __init__(self, config: SernConfig, utterance_size: int) -> None:
+        super().__init__()
+        self.window, self.residual = config.remembered_turns, config.residual
+        has_gru = config.dialog_encoder == "gru"
+        self.size = config.dialog_hidden_size if has_gru else utterance_size
+        # nn.GRU applies the reset gate after U, where equation 3 applies it before.
+        self.gru = nn.GRU(utterance_size, self.size, batch_first=True) if has_gru else None
+        self.initial_hidden = nn.Parameter(torch.empty(self.size), requires_grad=has_gru)
+        heads = 0 if config.attention_score == "none" else 1 + config.speaker_aware
+        self.scores = nn.ModuleList(TurnScore(config.attention_score, self.size) for _ in range(heads))
+        self.distance_penalty = nn.Parameter(torch.empty(2)) if config.speaker_aware else None
+        self.dropout = nn.Dropout(config.dropout)
+        features = self.size * max(heads, 1) + (self.size + utterance_size if config.residual else 0)
+        self.classifier = nn.Linear(features, config.num_labels)
+
+    def reset_parameters(self) -> None:
+        nn.init.zeros_(self.initial_hidden)
+        if self.distance_penalty is not None:
+            nn.init.constant_(self.distance_penalty, -1.5)  # 0.2 a turn, after the softplus
+
+    def initial_state(self, dialogs: int) -> SernState:
+        hidden = self.initial_hidden.expand(dialogs, -1)
+        return SernState(hidden, hidden.new_zeros(dialogs, 0, self.size), hidden.new_zeros(dialogs, 0).long())
+
+    def forward(self, utterances: Tensor, speaker_ids: Tensor, state: SernState) -> tuple[Tensor, Tensor, SernState]:
+        """Continue dialogs by some turns: `utterances` is (dialogs, turns, size), `speaker_ids` ABSENT in padding.
+
+        Returns logits (dialogs, turns, labels), the attention paid to the turn k steps back (dialogs, turns, k), and
+        the state after each dialog's last real turn.
+        """
+        states = utterances  # (dialogs, turns, size)
+        if self.gru is not None:
+            states = self.gru(utterances, state.hidden[None].contiguous())[0]  # equations 1 to 3
+        keys = torch.cat([state.memory, states], 1)  # (dialogs, slots + turns, size)
+        key_speakers = torch.cat([state.speaker_ids, speaker_ids], 1)
+        places = torch.arange(keys.shape[1], device=keys.device)
+        now = places[state.memory.shape[1] :, None]
+        distance = now - places  # (turns, slots + turns)
+        visible = (distance >= 0) & (key_speakers != ABSENT)[:, None]
+        if self.window is not None:
+            visible = visible & (distance <= self.window)
+
+        weights = self._attend(states, keys, visible, distance, speaker_ids[:, :, None] == key_speakers[:, None])
+        features = [head @ keys for head in weights] or [states]  # equation 13
+        if self.residual:
+            features += [states, utterances]
+        logits = self.classifier(self.dropout(torch.cat(features, -1)))
+
+        attention = torch.stack(weights).sum(0).detach() if weights else visible.to(logits.dtype)
+        lags = places if self.window is None else places[: self.window + 1]
+        by_lag = attention.gather(2, (now - lags).clamp(min=0).expand(len(attention), -1, -1)) * (lags <= now)
+        by_lag = by_lag / by_lag.sum(-1, keepdim=True).clamp(min=1)
+        return logits, by_lag, self._next_state(state.hidden, states, keys, key_speakers, speaker_ids)
+
+    def _attend(self, states: Tensor, keys: Tensor, visible: Tensor, distance: Tensor, own: Tensor) -> list[Tensor]:
+        """Equation 12, for each head."""
+        if self.distance_penalty is None:
+            return [masked_softmax(score(states, keys), visible) for score in self.scores]
+        penalties = nn.functional.softplus(self.distance_penalty)
+        return [
+            masked_softmax(self.scores[head](states, keys) - penalties[head] * distance, visible & mask)
+            for head, mask in enumerate([own, ~own])
+        ]
+
+    def _next_state(
+        self, hidden: Tensor, states: Tensor, keys: Tensor, key_speakers: Tensor, speaker_ids: Tensor
+    ) -> SernState:
+        added = (speaker_ids != ABSENT).sum(1, keepdim=True)  # (dialogs, 1)
+        hidden = take_steps(torch.cat([hidden[:, None], states], 1), added)[:, 0]
+        # Shift each dialog right by its padding, so that its newest turn is last.
+        slots = torch.arange(keys.shape[1], device=keys.device) - (states.shape[1] - added)
+        if self.window is not None:
+            slots = slots[:, -self.window :] if self.window else slots[:, :0]
+        speakers = key_speakers.gather(1, slots.clamp(min=0)).masked_fill(slots < 0, ABSENT)
+        return SernState(hidden, take_steps(keys, slots.clamp(min=0)), speakers)

@@ -1,0 +1,92 @@
+"""What SERN and HAN share as Hugging Face models: initialisation, strict loading, saving and the loss."""
+
+import hashlib
+from typing import Any, ClassVar
+
+import torch
+from safetensors import SafetensorError
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+from transformers.dynamic_module_utils import custom_object_save
+
+from .collation import IGNORED
+
+
+def label_loss(logits: Tensor, labels: Tensor, num_items_in_batch: Tensor | int | None = None) -> Tensor:
+    """Mean cross-entropy over the labelled items. `labels` holds class indices, or a weight for every class.
+
+    Trainer's `num_items_in_batch` counts the labelled cells on all processes, so that every turn weighs the same
+    however the dialogs are shared out.
+    """
+    count = torch.as_tensor(labels.ne(IGNORED).sum() if num_items_in_batch is None else num_items_in_batch)
+    classes = logits.shape[-1]
+    if labels.is_floating_point():
+        labels, count = labels.clamp(min=0).reshape(-1, classes), count / classes
+    else:
+        labels = labels.flatten()
+    return nn.functional.cross_entropy(logits.reshape(-1, classes).float(), labels, reduction="sum") / count.clamp(min=1)
+
+
+def weights_digest(module: nn.Module) -> bytes:
+    """Identifies a set of weights, whether they were loaded in single or in half precision."""
+    digest = hashlib.sha256()
+    for _, tensor in sorted(module.state_dict().items()):
+        digest.update(tensor.to("cpu", torch.float16).contiguous().numpy())
+    return digest.digest()
+
+
+class TextModel(PreTrainedModel):
+    _supports_sdpa = True
+    accepts_loss_kwargs = True
+    pipeline_class: ClassVar[Any]
+
+    def __init__(self, config: Any) -> None:
+        config.check()
+        super().__init__(config)
+        self._mode_changes = 0
+
+    def train(self, mode: bool = True) -> Any:
+        self._mode_changes += mode != self.training
+        return super().train(mode)
+
+    def weights_version(self) -> tuple[int, ...]:
+        """Changes when the weights may have. Fused optimizers leave no trace on a tensor, so modes count too."""
+        return self._mode_changes, *(weight.data_ptr() + weight._version for weight in self.parameters())
+
+    def head_weights(self) -> dict[str, nn.Parameter]:
+        """The weights that belong to the label set. The logits are linear in them."""
+        return {name: weight for name, weight in self.named_parameters() if "classifier" in name}
+
+    def _init_weights(self, module: nn.Module) -> None:
+        # Only torch.nn.init leaves loaded weights alone, and the default scheme leaves a GRU uninitialised.
+        if isinstance(module, nn.Embedding):
+            nn.init.normal_(module.weight, std=0.1)
+        elif hasattr(module, "reset_parameters"):
+            module.reset_parameters()
+
+    @classmethod
+    def from_pretrained(cls, source: Any, *args: Any, **kwargs: Any) -> Any:
+        """As in transformers, but in fp32 unless `dtype` says otherwise, and never with missing weights."""
+        wants_info = kwargs.pop("output_loading_info", False)
+        if kwargs.get("dtype") in (None, "auto") and kwargs.get("torch_dtype") in (None, "auto"):
+            kwargs["dtype"] = torch.float32  # half precision is a way to store weights; most CPUs run it slowly
+        kwargs["use_safetensors"] = True
+        try:
+            model, info = super().from_pretrained(source, *args, output_loading_info=True, **kwargs)
+        except SafetensorError as error:
+            raise OSError(f"The weights file in {source} is truncated or damaged: {error}") from error
+        if missing := sorted(info["missing_keys"]):
+            raise OSError(f"{source} is no whole {cls.__name__} checkpoint: it lacks the weights {', '.join(missing)}.")
+        return (model, info) if wants_info else model
+
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
+        """Also stores the pipeline, so that the folder works where hf_sern is not installed."""
+        pipeline = self.pipeline_class
+        module = pipeline.__module__.rpartition(".")[2]
+        # Under the task's own name, transformers would demand trust_remote_code even with hf_sern installed.
+        self.config.custom_pipelines = {
+            f"remote-{pipeline.task_name}": {"impl": f"{module}.{pipeline.__name__}", "pt": [pipeline.auto_class]}
+        }
+        super().save_pretrained(save_directory, *args, **kwargs)
+        if kwargs.get("is_main_process", True):
+            custom_object_save(pipeline, save_directory)

@@ -1,0 +1,88 @@
+"""The bottom layer of both models: many short texts in, one vector each out."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import AutoModel
+
+from .configuration_base import TextModelConfig
+from .layers import Summariser
+from .ragged import length_mask, offsets, read_in_groups
+
+
+def unpad_texts(input_ids: Tensor, text_lengths: Tensor) -> tuple[Tensor, np.ndarray]:
+    """A batch's tokens end to end, and the length of each of its texts."""
+    tokens = input_ids[length_mask(text_lengths.clamp(min=0).sum(1), input_ids.shape[1])]
+    return tokens, text_lengths[text_lengths >= 0].cpu().numpy()
+
+
+class PieceReader(nn.Module):
+    """Reads a padded batch of pieces of text, with the papers' encoders or with a pretrained one."""
+
+    def __init__(self, config: TextModelConfig, encoders: int, attentions: int) -> None:
+        super().__init__()
+        self.prefix_ids, self.suffix_ids = config.prefix_ids or [], config.suffix_ids or []
+        self.backbone = None if config.encoder_config is None else AutoModel.from_config(config.encoder_config)
+        if self.backbone is None:
+            self.embeddings = nn.Embedding(config.vocab_size, config.embedding_size)
+            self.dropout = nn.Dropout(config.embedding_dropout)
+            kind, size = config.word_encoder, config.embedding_size
+        else:
+            if getattr(self.backbone, "pooler", None) is not None:
+                self.backbone.pooler = None  # never used, so never trained or stored
+            kind, size = None, self.backbone.config.hidden_size
+        self.summariser = Summariser(kind, config.word_pooling, size, config.word_hidden_size, encoders, attentions)
+
+    def forward(self, ids: Tensor, lengths: Tensor, position: int = 0) -> tuple[Tensor, Tensor]:
+        """`ids` (pieces, tokens) to vectors (pieces, size) and token weights (pieces, tokens)."""
+        if self.backbone is None:
+            return self.summariser(self.dropout(self.embeddings(ids)), lengths, position)
+
+        before, after, width = len(self.prefix_ids), len(self.suffix_ids), ids.shape[1]
+        ids = nn.functional.pad(ids, (before, after))
+        steps = torch.arange(ids.shape[1], device=ids.device)
+        for step, token in enumerate(self.prefix_ids):
+            ids = ids.masked_fill(steps == step, token)
+        for step, token in enumerate(self.suffix_ids):
+            ids = ids.masked_fill(steps == lengths[:, None] + before + step, token)
+        lengths = lengths + before + after
+        states = self.backbone(input_ids=ids, attention_mask=length_mask(lengths, ids.shape[1]).long())[0]
+        vectors, weights = self.summariser(states, lengths, position)
+        return vectors, weights[:, before : before + width]
+
+
+class TextEncoder(nn.Module):
+    """Encodes each text on its own. One that is longer than `piece_tokens` is read in pieces, which are averaged."""
+
+    def __init__(self, config: TextModelConfig, encoders: int = 1, attentions: int = 1) -> None:
+        super().__init__()
+        self.reader = PieceReader(config, encoders, attentions)
+        self.piece_tokens = config.piece_tokens
+        self.is_pretrained = config.encoder_config is not None
+        self.output_size = self.reader.summariser.output_size
+
+    def forward(self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None = None) -> tuple[Tensor, Tensor]:
+        """Texts that lie end to end in `tokens` to vectors (texts, size) and a weight for each token (tokens,)."""
+        if not len(lengths):
+            return torch.zeros(0, self.output_size, device=tokens.device), torch.zeros(0, device=tokens.device)
+        if lengths.max() <= self.piece_tokens:
+            return self._read(tokens, lengths, positions)
+
+        counts = np.maximum(-(-lengths // self.piece_tokens), 1)
+        owners = np.repeat(np.arange(len(lengths)), counts)
+        already_read = (np.arange(len(owners)) - offsets(counts)[owners]) * self.piece_tokens
+        piece_lengths = np.minimum(lengths[owners] - already_read, self.piece_tokens)
+        pieces, weights = self._read(tokens, piece_lengths, None if positions is None else positions[owners])
+        shares = np.maximum(piece_lengths, 1) / np.maximum(lengths[owners], 1)
+        vectors = pieces.new_zeros(len(lengths), self.output_size).index_add(
+            0, torch.from_numpy(owners).to(pieces.device), pieces * torch.from_numpy(shares).to(pieces)[:, None]
+        )
+        return vectors, weights * torch.from_numpy(np.repeat(shares, piece_lengths)).to(weights)
+
+    def _read(self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None) -> tuple[Tensor, Tensor]:
+        # One more group costs a transformer a fixed overhead, and a recurrent network an overhead for every step.
+        # A GPU has room for much more padding than a CPU, which is fastest while a group fits its cache.
+        scale = 1 if tokens.device.type == "cpu" else 16
+        if self.is_pretrained:
+            return read_in_groups(self.reader, tokens, lengths, positions, 1024 * scale, lambda _: 32 * scale)
+        return read_in_groups(self.reader, tokens, lengths, positions, 16384 * scale, lambda width: 32 * scale * width)

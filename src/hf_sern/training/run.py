@@ -1,0 +1,112 @@
+"""One training run, from a recipe to a folder that `pipeline` loads."""
+
+import hashlib
+import json
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+import yaml
+from transformers import set_seed
+
+from .cases import Case, all_texts, encode_cases, load_cases, training_targets
+from .frozen import with_text_vectors
+from .recipe import Recipe, load_recipe, parse_flags
+from .run_folder import RunFolder
+from .scoring import Split, best_temperature, predict_logits, score_logits
+from .starting_point import starting_point
+from .trainer import RecipeTrainer, training_arguments
+
+logger = logging.getLogger(__name__)
+
+
+class Outcome(NamedTuple):
+    """How the finished model did on one split. `logits` has a row for each turn or narrative of `cases`."""
+
+    cases: list[Case]
+    logits: np.ndarray
+    scores: dict[str, Any]
+
+
+def main(arguments: Sequence[str]) -> None:
+    if not arguments or arguments[0].startswith("-"):
+        raise ValueError("Name a recipe first: RECIPE --data_dir DIR --output_dir OUT [--FIELD VALUE ...]")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("hf_sern").setLevel(logging.INFO)
+    train(load_recipe(arguments[0], **parse_flags(arguments[1:])))
+
+
+def train(recipe: Recipe) -> dict[str, Outcome]:
+    """Train, or resume, the run in `recipe.output_dir`. Returns the outcome on validation and, unless skipped, test."""
+    if not recipe.output_dir:
+        raise ValueError("Say where the model goes with --output_dir.")
+    folder = RunFolder(Path(recipe.output_dir).expanduser())
+    folder.check_free(recipe.overwrite)
+    arguments = training_arguments(recipe, folder)
+    processes = arguments.distributed_state
+    if not processes.is_main_process:
+        logging.getLogger("hf_sern").setLevel(logging.ERROR)
+
+    names = ["train", "validation"] + ([] if recipe.skip_test else ["test"])
+    with processes.local_main_process_first():  # it fills the caches for the others
+        cases, labels = load_cases(recipe.task, recipe.corpus, recipe.data_dir, names, **recipe.data)
+        run_id = hashlib.sha256(repr((recipe.settings(), labels, cases["train"], cases["validation"])).encode())
+        folder.check_same_run(run_id.hexdigest(), recipe.overwrite)
+        set_seed(recipe.seed)
+        model, tokenizer = starting_point(recipe, all_texts(cases["train"]), labels)
+        splits = {name: _encode(name, cases[name], model.to(arguments.device), tokenizer, recipe) for name in names}
+        if processes.is_main_process:
+            folder.claim(run_id.hexdigest())
+
+    targets = training_targets(cases["train"], len(labels), recipe.class_weights)
+    examples = [{**example, "labels": target} for example, target in zip(splits["train"].examples, targets, strict=True)]
+    trainer = RecipeTrainer(recipe, folder, arguments, model, examples, splits["validation"])
+    processes.wait_for_everyone()
+    if checkpoint := folder.last_checkpoint():
+        logger.info("Resuming from %s.", checkpoint)
+    trainer.train(resume_from_checkpoint=checkpoint)
+
+    model = trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
+    _finalise_weights(model, recipe, splits["validation"])
+    outcomes = {}
+    for name in names[1:]:
+        logits = predict_logits(model, splits[name])
+        outcomes[name] = Outcome(cases[name], logits, score_logits(logits, cases[name], labels))
+    if processes.is_main_process:
+        _save(folder.finished, recipe, model, tokenizer, outcomes)
+        folder.publish()
+        logger.info("Saved the model in %s.", folder.path)
+    processes.wait_for_everyone()
+    return outcomes
+
+
+def _encode(name: str, cases: list[Case], model: Any, tokenizer: Any, recipe: Recipe) -> Split:
+    examples, cut_tokens = encode_cases(cases, tokenizer)
+    if cut_tokens:
+        logger.info("The recipe's length limits cut %d tokens of the %s split.", cut_tokens, name)
+    return Split(cases, with_text_vectors(examples, model, recipe.progress) if recipe.freeze == "encoder" else examples)
+
+
+def _finalise_weights(model: Any, recipe: Recipe, validation: Split) -> None:
+    """Make the weights what users will load, before they are scored."""
+    if recipe.calibrate:
+        temperature = best_temperature(predict_logits(model, validation), validation.cases)
+        with torch.no_grad():
+            for weight in model.head_weights().values():
+                weight /= temperature
+    if recipe.store_half:
+        model.half().float()
+
+
+def _save(path: Path, recipe: Recipe, model: Any, tokenizer: Any, outcomes: dict[str, Outcome]) -> None:
+    (model.half() if recipe.store_half else model).save_pretrained(path)
+    tokenizer.save_pretrained(path)
+    (path / "recipe.yaml").write_text(yaml.safe_dump(recipe.settings(), sort_keys=False), encoding="utf-8")
+    for name, outcome in outcomes.items():
+        results = {f"{name}_{key}": value for key, value in outcome.scores.items()}
+        (path / f"{name}_results.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
+        shown = ("accuracy", "weighted_f1", "macro_f1", "uar")
+        logger.info("%s: %s", name, ", ".join(f"{key} {outcome.scores[key]:.3f}" for key in shown))

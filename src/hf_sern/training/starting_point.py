@@ -1,0 +1,143 @@
+"""The model and tokenizer that a run starts with: new, on a pretrained encoder, or from a checkpoint."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+
+from ..models.legibility import common_scripts
+from ..registration import TASKS
+from .recipe import Recipe
+from .vocabulary import pruned, with_new_words
+from .word_vectors import learn_word2vec, read_word_vectors
+
+logger = logging.getLogger(__name__)
+
+PRETRAINED_PIECE_TOKENS = 126  # 128 with the special tokens, which is what sentence encoders are trained on
+
+
+def starting_point(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
+    """`texts` are those of the train split, and nothing else."""
+    start = _from_checkpoint if recipe.init_from else _from_encoder if recipe.encoder else _from_nothing
+    model, tokenizer = start(recipe, texts, labels)
+    model.config.scripts = sorted({*(model.config.scripts or []), *common_scripts(texts)})
+    reader = model.text_encoder.reader
+    if recipe.freeze == "embeddings":
+        (reader.embeddings if reader.backbone is None else reader.backbone.get_input_embeddings()).requires_grad_(False)
+    elif recipe.freeze == "encoder":
+        if not recipe.init_from and (not recipe.encoder or model.config.word_pooling == "attention"):
+            raise ValueError("freeze: encoder would keep random weights. It needs init_from, or an encoder's mean.")
+        if recipe.task == "state-of-mind" and model.config.copies() != (1, 1):
+            raise ValueError("freeze: encoder reads all positions alike, so it needs sharing: SEA.")
+        model.text_encoder.requires_grad_(False)
+    return model, tokenizer
+
+
+def _build(recipe: Recipe, labels: Sequence[str], defaults: dict[str, Any], **derived: Any) -> Any:
+    model_class = TASKS[recipe.task].model_class
+    names = {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
+    config = model_class.config_class(**(defaults | recipe.model | derived | names))
+    if recipe.encoder_dropout is not None and config.encoder_config is not None:
+        settings = config.encoder_config.to_dict()
+        dropouts = [name for name in settings if "dropout" in name and isinstance(settings[name], float)]
+        config.encoder_config.update(dict.fromkeys(dropouts, recipe.encoder_dropout))
+    return model_class(config)
+
+
+def _from_nothing(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
+    task = TASKS[recipe.task]
+    tokenizer = task.tokenizer_class.from_texts(texts, recipe.min_word_frequency, **recipe.splitting)
+    if not recipe.word_vectors:
+        return _build(recipe, labels, {}, vocab_size=len(tokenizer)), tokenizer
+
+    if recipe.word_vectors == "word2vec":
+        size = recipe.model.get("embedding_size", task.model_class.config_class.embedding_size)
+        vectors = learn_word2vec(texts, tokenizer, size, recipe.seed)
+    else:
+        vectors = read_word_vectors(Path(recipe.word_vectors).expanduser(), tokenizer)
+    logger.info("%d of %d words start from word vectors.", len(vectors), len(tokenizer))
+    matrix = torch.from_numpy(np.stack(list(vectors.values())))
+    model = _build(recipe, labels, {}, vocab_size=len(tokenizer), embedding_size=matrix.shape[1])
+    with torch.no_grad():
+        model.text_encoder.reader.embeddings.weight[list(vectors)] = matrix
+    return model, tokenizer
+
+
+def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
+    original = AutoTokenizer.from_pretrained(recipe.encoder)
+    depth = {"num_hidden_layers": recipe.encoder_layers} if recipe.encoder_layers else {}
+    if (recipe.encoder_layers or 0) > (layers := AutoConfig.from_pretrained(recipe.encoder).num_hidden_layers):
+        raise ValueError(f"encoder_layers is {recipe.encoder_layers}, and {recipe.encoder} has only {layers}.")
+    backbone = AutoModel.from_pretrained(recipe.encoder, dtype=torch.float32, **depth)
+
+    def wrap(backend: Any) -> Any:
+        tokenizer_class = TASKS[recipe.task].tokenizer_class
+        return tokenizer_class.from_backend(backend, original.pad_token, original.unk_token, **recipe.splitting)
+
+    tokenizer = wrap(original.backend_tokenizer)
+    if recipe.max_vocabulary:
+        backend, old_ids = pruned(tokenizer, texts, recipe.max_vocabulary)
+        tokenizer, rows = wrap(backend), backbone.get_input_embeddings().weight[old_ids]
+        backbone.set_input_embeddings(torch.nn.Embedding.from_pretrained(rows))
+        backbone.config.update({"vocab_size": len(old_ids), "pad_token_id": tokenizer.pad_token_id})
+
+    probe = original("a", return_special_tokens_mask=True)
+    ids = tokenizer.convert_tokens_to_ids(original.convert_ids_to_tokens(probe["input_ids"]))
+    content = np.flatnonzero(np.logical_not(probe["special_tokens_mask"]))
+    backbone.config.name_or_path = ""  # it may be a local path
+    model = _build(
+        recipe,
+        labels,
+        {"word_pooling": "mean", "piece_tokens": PRETRAINED_PIECE_TOKENS},
+        encoder_config=backbone.config,
+        vocab_size=len(tokenizer),
+        prefix_ids=ids[: content[0]],
+        suffix_ids=ids[content[-1] + 1 :],
+    )
+    ours, theirs = model.text_encoder.reader.backbone, backbone.state_dict()
+    ours.load_state_dict({name: theirs[name] for name in ours.state_dict()})
+    return model, tokenizer
+
+
+def _from_checkpoint(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
+    """Keeps every weight that still fits. Another label set gets a new head, and a word vocabulary the new words."""
+    family = "dialog-emotion" if recipe.task == "dialog-emotion" else "narrative-sentiment"
+    source = TASKS[family].bundled if recipe.init_from == "bundled" else recipe.init_from
+    config = AutoConfig.from_pretrained(source)
+    tasks = [task for task in TASKS.values() if type(config) is task.model_class.config_class]
+    if not tasks or tasks[0].tokenizer_class is not TASKS[family].tokenizer_class:
+        raise ValueError(f"{source} is a {config.model_type} model, which cannot start {recipe.task}. Try `encoder`.")
+    old, tokenizer = tasks[0].model_class.from_pretrained(source), tasks[0].tokenizer_class.from_pretrained(source)
+
+    backend = tokenizer.backend_tokenizer
+    if config.encoder_config is None and recipe.freeze == "nothing":
+        vocabulary = tokenizer.from_texts(texts, recipe.min_word_frequency).get_vocab()
+        backend = with_new_words(backend, sorted(vocabulary, key=vocabulary.get))
+    splitting = {} if family == "dialog-emotion" else tokenizer.splitting._asdict() | recipe.splitting
+    tokenizer = tokenizer.from_backend(backend, tokenizer.pad_token, tokenizer.unk_token, **splitting)
+
+    names = {field.name for field in fields(config)} & {
+        field.name for field in fields(TASKS[recipe.task].model_class.config_class)
+    }
+    settings = {name: getattr(old.config, name) for name in names - {"architectures", "format_version"}}
+    model = _build(recipe, labels, settings, vocab_size=len(tokenizer))
+
+    stale = set() if list(labels) == config.labels else set(old.head_weights())
+    old_weights, fresh = old.state_dict(), []
+    for name, weight in model.state_dict().items():
+        kept = None if name in stale else old_weights.get(name)
+        if kept is not None and name == "text_encoder.reader.embeddings.weight":
+            weight = weight[: len(kept)]
+        if kept is not None and kept.shape == weight.shape:
+            weight.copy_(kept)
+        elif recipe.freeze == "encoder" and name.startswith("text_encoder."):
+            raise ValueError(f"freeze: encoder would keep random weights, since {source} has none that fit {name}.")
+        else:
+            fresh.append(name)
+    logger.info("Starting from %s. New weights: %s.", recipe.init_from, ", ".join(fresh) or "none")
+    return model, tokenizer

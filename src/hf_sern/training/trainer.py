@@ -1,0 +1,153 @@
+"""Trainer, set up from a recipe so that the result does not depend on the number of processes."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+
+from ..models.collation import IGNORED, collate
+from .recipe import Recipe
+from .run_folder import RunFolder
+from .scoring import Split, predict_logits, score_logits
+
+
+def training_arguments(recipe: Recipe, folder: RunFolder) -> TrainingArguments:
+    """Making these starts the process group, so they come before any other work."""
+    arguments = TrainingArguments(
+        output_dir=str(folder.checkpoints),
+        seed=recipe.seed,
+        num_train_epochs=recipe.epochs,
+        learning_rate=recipe.learning_rate,
+        lr_scheduler_type=recipe.schedule,
+        warmup_steps=0.1 if recipe.schedule == "linear" else 0,
+        weight_decay=recipe.weight_decay,
+        max_grad_norm=recipe.clip_norm or 0,
+        use_cpu=not torch.accelerator.is_available(),  # without it, CPU processes all take themselves for the first
+        bf16=precision(recipe) == "bf16",
+        fp16=precision(recipe) == "fp16",
+        **{
+            f"{event}_{setting}": value
+            for event in ("eval", "save", "logging")
+            for setting, value in [("strategy", "steps" if recipe.eval_steps else "epoch"), ("steps", recipe.eval_steps)]
+            if value
+        },
+        load_best_model_at_end=recipe.select_by != "last",
+        metric_for_best_model=None if recipe.select_by == "last" else recipe.select_by,
+        restore_callback_states_from_checkpoint=False,
+        remove_unused_columns=False,
+        dataloader_pin_memory=False,
+        disable_tqdm=not recipe.progress,
+        report_to="none",
+    )
+    arguments._n_gpu = min(arguments.n_gpu, 1)  # several GPUs take a process each, never DataParallel
+    arguments.per_device_train_batch_size = math.ceil(recipe.batch_size / arguments.world_size)
+    return arguments
+
+
+def precision(recipe: Recipe) -> str:
+    """`auto` is half precision for training a pretrained encoder on hardware that is built for it."""
+    if recipe.precision != "auto":
+        return recipe.precision
+    if not recipe.encoder or recipe.freeze == "encoder":
+        return "fp32"
+    if torch.cuda.is_available():
+        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
+    has_fast_bf16 = not torch.accelerator.is_available() and torch.cpu.get_capabilities().get("avx512_bf16")
+    return "bf16" if has_fast_bf16 else "fp32"
+
+
+class GlobalBatches(torch.utils.data.Sampler[int]):
+    """Shuffles, then fills every batch up to `slots` with the index `examples`, which is an example without labels.
+
+    Accelerate would fill an uneven batch by repeating real examples, differently for each number of processes.
+    """
+
+    def __init__(self, examples: int, batch_size: int, slots: int, seed: int) -> None:
+        self.examples, self.batch_size, self.slots, self.seed, self.epoch = examples, batch_size, slots, seed, 0
+
+    def set_epoch(self, epoch: int) -> None:
+        self.epoch = epoch
+
+    def __len__(self) -> int:
+        return math.ceil(self.examples / self.batch_size) * self.slots
+
+    def __iter__(self) -> Iterator[int]:
+        order = np.random.default_rng([self.seed, self.epoch]).permutation(self.examples).tolist()
+        for start in range(0, self.examples, self.batch_size):
+            batch = order[start : start + self.batch_size]
+            yield from batch + [self.examples] * (self.slots - len(batch))
+
+
+class RecipeSteps(TrainerCallback):
+    """Value clipping, early stopping, and marking a checkpoint as whole."""
+
+    def __init__(self, recipe: Recipe, folder: RunFolder) -> None:
+        self.recipe, self.folder = recipe, folder
+
+    def on_pre_optimizer_step(self, *_: Any, model: torch.nn.Module, optimizer: Any, **__: Any) -> None:
+        if self.recipe.clip_value:
+            torch.nn.utils.clip_grad_value_(model.parameters(), self.recipe.clip_value)
+
+    def on_save(self, args: TrainingArguments, state: Any, control: Any, **_: Any) -> None:
+        args.distributed_state.wait_for_everyone()
+        # Read off the saved state, so that it holds across a resume. The checkpoint that ends a run is not marked:
+        # resuming from it would train on.
+        checks_since_best = sum(
+            "eval_loss" in entry and entry["step"] > (state.best_global_step or state.global_step)
+            for entry in state.log_history
+        )
+        if self.recipe.patience and checks_since_best >= self.recipe.patience:
+            control.should_training_stop = True
+        elif state.is_world_process_zero:
+            self.folder.keep_checkpoints(state.global_step, state.best_global_step)
+
+
+class RecipeTrainer(Trainer):
+    def __init__(
+        self,
+        recipe: Recipe,
+        folder: RunFolder,
+        args: TrainingArguments,
+        model: Any,
+        examples: list[dict[str, np.ndarray]],
+        validation: Split,
+    ) -> None:
+        self.recipe, self.validation = recipe, validation
+        shortest = min(examples, key=lambda example: example["text_lengths"].sum())
+        super().__init__(
+            model=model,
+            args=args,
+            data_collator=collate,
+            train_dataset=[*examples, {**shortest, "labels": np.full_like(shortest["labels"], IGNORED)}],
+            eval_dataset=validation.examples,
+            callbacks=[RecipeSteps(recipe, folder)],
+        )
+        self.remove_callback(PrinterCallback)
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> GlobalBatches:
+        slots = self.args.per_device_train_batch_size * self.args.world_size
+        return GlobalBatches(len(self.train_dataset) - 1, self.recipe.batch_size, slots, self.recipe.seed)
+
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        """Adam with decoupled weight decay, and a rate of its own for a pretrained encoder."""
+        groups: dict[tuple[float, float], list[torch.Tensor]] = {}
+        for name, weight in self.model.named_parameters():
+            if weight.requires_grad:
+                rate = self.recipe.encoder_learning_rate if ".backbone." in name else self.recipe.learning_rate
+                groups.setdefault((rate, self.recipe.weight_decay if weight.ndim > 1 else 0.0), []).append(weight)
+        self.optimizer = torch.optim.AdamW(
+            [{"params": weights, "lr": rate, "weight_decay": decay} for (rate, decay), weights in groups.items()],
+            fused=True,
+        )
+        return self.optimizer
+
+    def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
+        logits = predict_logits(self.model, self.validation)
+        scores = score_logits(logits, self.validation.cases, self.model.config.labels)
+        metrics = {f"eval_{name}": scores[name] for name in ("loss", "accuracy", "uar", "weighted_f1", "macro_f1")}
+        self.log(dict(metrics))
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
