@@ -6,6 +6,7 @@ from typing import Any
 
 from datasets import DatasetDict
 
+from .brighter import BrighterDe
 from .builder import CorpusBuilder, DialogBuilder, NarrativeBuilder, Source
 from .dailydialog import DailyDialog
 from .empathic_reactions import EmpathicReactions
@@ -13,6 +14,8 @@ from .friends import EmoryNlp, Meld
 from .iemocap import Iemocap
 from .movie_reviews import MovieReviews
 from .schema import SPLITS, label_names
+from .tables import DialogTable, NarrativeTable
+from .usoms import Usoms
 
 __all__ = ["DIALOG_CORPORA", "NARRATIVE_CORPORA", "SPLITS", "Source", "label_names", "load_dialogs", "load_narratives"]
 
@@ -21,10 +24,14 @@ DIALOG_CORPORA: dict[str, type[DialogBuilder]] = {
     "meld": Meld,
     "dailydialog": DailyDialog,
     "emorynlp": EmoryNlp,
+    "table": DialogTable,
 }
 NARRATIVE_CORPORA: dict[str, type[NarrativeBuilder]] = {
+    "usoms": Usoms,
     "movie_reviews": MovieReviews,
     "empathic_reactions": EmpathicReactions,
+    "brighter_de": BrighterDe,
+    "table": NarrativeTable,
 }
 
 

@@ -76,10 +76,9 @@ class CorpusBuilder(GeneratorBasedBuilder):
         return FileNotFoundError(f"Cannot read {self.source.title} from {self.root}: {cause}. {self._directions()}")
 
     def note(self, count: int, what: str) -> None:
-        """Report a number now, and keep it in the dataset's description for later loads."""
+        """A number to report. It is logged once the files are read, and kept in the dataset's description."""
         if count:
             self.notes.append(f"{what}: {count:,}.")
-            logger.warning("%s: %s", self.root, self.notes[-1])
 
     def _directions(self) -> str:
         offer = f" Its publisher offers it at {self.source.url}" if self.source.url else ""
@@ -125,7 +124,9 @@ class CorpusBuilder(GeneratorBasedBuilder):
         if self._content_key() != self._key:
             raise OSError(f"{self.root} changed while it was being read. Try again.")
         self.info.features = self._features()
-        self.info.description = "\n".join(self.notes)
+        self.info.description = "\n".join(dict.fromkeys(self.notes))
+        for note in self.info.description.splitlines():
+            logger.warning("%s: %s", self.source.title, note)
         return [SplitGenerator(split, gen_kwargs={"rows": iter(rows[split])}) for split in rows]
 
     def _label_numbers(self) -> dict[str | None, int]:

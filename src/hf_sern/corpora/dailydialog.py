@@ -28,7 +28,7 @@ RESPACING = [
 
 
 def _clitic(match: re.Match[str]) -> str:
-    return "ve" if match[2] == "Ve" else match[2]  # the corpus capitalises this one: "I ’ Ve"
+    return "ve" if match[2] == "Ve" else match[2]  # the corpus capitalises this one
 
 
 def respace(text: str) -> str:

@@ -78,4 +78,5 @@ def digest(files: Iterable[Path], root: Path) -> str:
 def code_digest() -> str:
     """Covers the code that turns files into rows, so that an upgrade never meets an older version's cache."""
     package = Path(__file__).parents[1]
-    return digest([*package.glob("corpora/**/*.py"), *package.glob("models/columns.py")], package)
+    shared = [package / "models" / f"{name}.py" for name in ("columns", "limits", "turns")]
+    return digest([*package.glob("corpora/**/*.py"), *shared], package)
