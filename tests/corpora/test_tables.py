@@ -20,7 +20,7 @@ def test_a_table_as_people_type_it(write, turns):
     path = write(
         "test.csv",
         "\ufeffConversation ID;Message;Emotion\r\n"
-        "7;We won!; Joy \r\n8;Who is there?;FEAR\r\n;;\r\n7 ;NA;\r\n7;So?;NA\r\n8;Me.;none\r\n",
+        "7;We won!; Joy \r\n8;Who is there?;FEAR\r\n;;\r\n7 ;NA;\r\n7.0;So?;NA\r\n8;Me.;none\r\n",
     )
     data = load_dialogs("table", path, splits=["test"])
     assert label_names(data) == ["fear", "joy", "none"]
@@ -108,6 +108,10 @@ def test_split_column(write):
         ({"a.csv": chats("ab")}, "too few dialogs with a label .* 2, where at least 3"),
         ({"a.csv": "text,label\nHi,joy\n"}, "no dialog column"),
         ({"a.csv": chats(["a", "b", ""])}, "line 4: the dialog in 'dialog' is empty"),
+        ({"a.csv": chats(["a", "b", "NA"])}, "line 4: the dialog in 'dialog' is empty"),
+        ({"a.csv": chats("abcA")}, "'a' .* and 'A' .* may be one dialog or two"),
+        ({"a.csv": chats("")}, "has no rows"),
+        ({"a.csv": "dialog,text,label\na,,joy\nb,,joy\nc,,joy\n"}, "no train turn has any text"),
         ({"a.csv": chats("abc"), "b.csv": chats("abc")}, r"several tables \(a.csv, b.csv\)"),
         ({"train.csv": chats("abc"), "train2.csv": chats("abc")}, "several tables"),
         ({"test.csv": chats("abc")}, "test.csv is the test split, which leaves nothing for the train split"),

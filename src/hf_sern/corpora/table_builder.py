@@ -2,11 +2,12 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from hf_sern.models.turns import SILENT_ROLES
 
@@ -17,7 +18,8 @@ from .schema import RATINGS, SENTIMENTS, SPLITS
 from .splitting import SPLIT_NAMES, hold_out, split_in_name
 
 MAX_LABELS = 1_000
-MISSING_LABELS = {"", "na", "n/a", "#n/a", "nan", "null"}  # how R, Excel, pandas and SQL write an empty cell
+# How R, pandas, SQL and Excel write a cell that has no value.
+NO_VALUE = re.compile(r"|NA|[Nn]/[Aa]|NaN|nan|NULL|null|#N/A|#[A-Z/0]+[!?]")
 
 
 @dataclass(slots=True)
@@ -41,9 +43,14 @@ def column_options(*roles: str) -> Choices:
     return dict.fromkeys(names, ()) | {"as_split": (None, *SPLITS)}
 
 
+def tidy_name(cell: str | None) -> str:
+    """One spelling for an id or a label, whichever program wrote it. Empty if the cell has no value."""
+    name = " ".join(unicodedata.normalize("NFKC", cell or "").split())
+    return "" if NO_VALUE.fullmatch(name) else re.sub(r"^(-?\d+)\.0$", r"\1", name)
+
+
 def label_name(cell: str | None) -> str | None:
-    name = " ".join((cell or "").lower().split())
-    return None if name in MISSING_LABELS else re.sub(r"^(-?\d+)\.0$", r"\1", name)
+    return tidy_name(cell).lower() or None
 
 
 class TableBuilder(CorpusBuilder):
@@ -102,8 +109,9 @@ class TableBuilder(CorpusBuilder):
         return labels
 
     def open(self, path: Path) -> Table:
-        reader_options = ("delimiter", "encoding", "sheet", "text_column")
-        return open_table(path, **{name: self.options.get(name) for name in reader_options})
+        names = ("delimiter", "encoding", "sheet", "text_column")
+        reader_options: dict[str, Any] = {name: self.options.get(name) for name in names}
+        return open_table(path, **reader_options)
 
     def read_records(self, path: Path) -> Iterator[Record]:
         table = self.open(path)
@@ -174,7 +182,13 @@ class TableBuilder(CorpusBuilder):
     def check_apart(self, records: Iterable[Record]) -> None:
         first: dict[str, Record] = {}
         for record in records:
-            if record.group and (earlier := first.setdefault(record.group, record)).split != record.split:
+            earlier = first.setdefault(record.group.casefold(), record) if record.group else record
+            if earlier.group != record.group:
+                raise ValueError(
+                    f"{earlier.group!r} ({earlier.place}) and {record.group!r} ({record.place}) may be one "
+                    f"{self.group} or two. Spell them alike, or make them differ in more than case."
+                )
+            if earlier.split != record.split:
                 raise ValueError(
                     f"The {self.group} {record.group!r} is in the {earlier.split} split ({earlier.place}) and in the "
                     f"{record.split} split ({record.place}). Scores would come out too high: keep each {self.group} "
@@ -186,6 +200,8 @@ class TableBuilder(CorpusBuilder):
         everything = []
         for path in dict.fromkeys(self.tables.get(split) or self.tables["train"] for split in self.splits):
             records = list(self.read_records(path))
+            if not records:
+                raise ValueError(f"{path} has no rows to read.")
             for split in self.split_records(path, records):
                 groups = {record.group or record.row_name for record in records if record.split == split}
                 self.note(len(groups), f"{self.group}s of {path.name} set aside as the {split} split")
@@ -198,7 +214,8 @@ class TableBuilder(CorpusBuilder):
             if column is not None:
                 if isinstance(row.values[column], list | dict):
                     raise ValueError(f"{row.place}: the {role} in {column!r} is not a single value.")
-                cells[role] = cell_key(row.values[column])
+                cell = cell_key(row.values[column])
+                cells[role] = tidy_name(cell) if role == self.group else cell
                 if not cells[role] and role in (self.group, "speaker", "split"):
                     raise ValueError(f"{row.place}: the {role} in {column!r} is empty. Fill it in on every row.")
         return Record(

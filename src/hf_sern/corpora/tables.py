@@ -23,6 +23,8 @@ class DialogTable(TableBuilder, DialogBuilder):
     def read(self, split: str) -> list[Dialog]:
         records = self.records(split)
         self.note(sum(not record.label for record in records), f"{split} turns with no label")
+        if records and not any(record.text for record in records):
+            raise ValueError(f"{self.root}: no {split} turn has any text. Name the right column with text_column.")
         if split != "train":
             shared = {record.group for record in records} & {record.group for record in self.records("train")}
             self.note(len(shared), f"{split} dialogs whose id the train file also uses, read as different dialogs")

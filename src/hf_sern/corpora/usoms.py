@@ -52,7 +52,9 @@ class Usoms(NarrativeTable):
             for narrative in narratives:
                 if narrative["id"] != f"{narrative['person']}_{narrative['position']}":
                     person, position = narrative["person"], narrative["position"]
-                    raise ValueError(f"{self.root}: {person} lacks question {position}, but has a later one.")
+                    raise ValueError(
+                        f"{self.root}: participant {person} lacks question {position}, but has a later one."
+                    )
         return narratives
 
     def records(self, split: str) -> list[Record]:
@@ -70,7 +72,9 @@ class Usoms(NarrativeTable):
         if target != "sentiment":
             for (person, _), record in answers.items():
                 if (person, 0) not in answers:
-                    raise ValueError(f"{path}: {person} has no row for question 0, which gives the baseline.")
+                    raise ValueError(
+                        f"{path}: participant {person} has no row for question 0, which gives the baseline."
+                    )
                 record.baseline = answers[person, 0].label
         return iter(answers.values())
 
