@@ -8,6 +8,7 @@ Row(values={'speaker': 'Ana', 'text': 'I got the job!'}, place='chats.csv, line 
 """
 
 from .formats import list_files, open_table
+from .live import live_rows
 from .table import Row, Table, cell_key, is_blank
 
-__all__ = ["Row", "Table", "cell_key", "is_blank", "list_files", "open_table"]
+__all__ = ["Row", "Table", "cell_key", "is_blank", "list_files", "live_rows", "open_table"]

@@ -13,28 +13,21 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\0"  # a Source never yields it
 
 
-def find_layout(source: Source, delimiter: str | None, text_column: str | None) -> tuple[str, Header] | None:
-    """The delimiter under which the top of the file has the most convincing header."""
+def delimited_header(source: Source, delimiter: str | None, text_column: str | None) -> Header | None:
     delimiter = {"tab": "\t", "\\t": "\t"}.get(delimiter or "", delimiter)
     if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n'):
         raise ValueError(f"--delimiter takes one character or 'tab', and no quote or line break; got {delimiter!r}.")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
     sample = source.sample()
-    layouts = [
-        (candidate, header)
-        for candidate in delimiter or _DELIMITERS
-        if (header := find_header(_grid(source, sample, delimiter=candidate), text_column))
-    ]
-    return max(layouts, key=lambda layout: layout[1].quality, default=None)
+    return find_header({each: _grid(source, sample, delimiter=each) for each in delimiter or _DELIMITERS}, text_column)
 
 
 def read_delimited(source: Source, delimiter: str | None, text_column: str | None) -> Table:
-    layout = find_layout(source, delimiter, text_column)
-    if layout is None:
+    header = delimited_header(source, delimiter, text_column)
+    if header is None:
         raise ValueError(f"{source.name} is empty.")
-    delimiter, header = layout
     dialect: dict[str, Any] = {
-        "delimiter": delimiter if len(header.cells) > 1 else _NO_DELIMITER,
+        "delimiter": header.delimiter if len(header.cells) > 1 else _NO_DELIMITER,
         "skipinitialspace": len(header.cells) > 1 and all(cell.startswith(" ") for cell in header.cells[1:]),
         "strict": True,
     }

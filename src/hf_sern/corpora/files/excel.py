@@ -26,7 +26,7 @@ def read_excel(source: Source, sheet: str | None, text_column: str | None) -> Ta
     if not wanted:
         raise ValueError(f"{source.name} has no sheet {sheet!r}. Choose one of {titles} with --sheet.")
 
-    headers = {title: header for title in wanted if (header := find_header(_grid(source, title), text_column))}
+    headers = {title: header for title in wanted if (header := find_header({"": _grid(source, title)}, text_column))}
     choices = [title for title, header in headers.items() if header.text_at is not None] or list(headers)
     if not choices:
         raise ValueError(f"{source.name} is empty.")

@@ -4,9 +4,9 @@ import re
 from functools import partial
 from pathlib import Path
 
-from .delimited import find_layout, read_delimited
+from .delimited import delimited_header, read_delimited
 from .excel import read_excel
-from .json_values import json_records
+from .json_values import OPENS_AS_JSON, json_records
 from .records import read_parquet, records_table
 from .source import Source
 from .table import Table
@@ -15,7 +15,6 @@ from .transcript import is_transcript, read_lines, read_text, read_transcript
 _BY_MAGIC = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}  # the last is .xls, to be refused
 _BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xlsx", ".parquet": "parquet"}
 _BY_SUFFIX |= {".json": "json", ".jsonl": "json", ".ndjson": "json"}
-_OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 
 
 def open_table(
@@ -57,6 +56,8 @@ def open_table(
 def list_files(path: str | Path) -> tuple[list[Path], list[Path]]:
     """The files to read under a folder, by name, and those of other kinds. A file gives itself."""
     path = Path(path)
+    if str(path) != "-":
+        path.stat()  # a missing file is reported before any other is read
     if not path.is_dir():
         return [path], []
     files = sorted(
@@ -77,14 +78,14 @@ def list_files(path: str | Path) -> tuple[list[Path], list[Path]]:
 def _detect_format(source: Source, delimiter: str | None, text_column: str | None, narratives: bool) -> str:
     if known := _BY_MAGIC.get(source.magic) or _BY_SUFFIX.get(source.suffix):
         return known
-    if _OPENS_AS_JSON.match("".join(source.sample())):
+    if OPENS_AS_JSON.match("".join(source.sample())):
         return "json"
-    layout = find_layout(source, delimiter, text_column)
-    if layout is None:
+    header = delimited_header(source, delimiter, text_column)
+    if header is None:
         raise ValueError(f"{source.name} is empty.")
-    header = layout[1]
     # Prose has commas too, so only a header that is unmistakable makes plain text a table.
     on_top = header.rows_above == 0 and (len(header.cells) > 1 or not source.suffix)
+    on_top &= not any(cell.startswith(" ") for cell in header.cells)
     if delimiter or (header.text_at is not None and (text_column or on_top or header.known_names > 1)):
         return "csv"
     if narratives:

@@ -1,7 +1,7 @@
 """From a grid of cells, as CSV and Excel hold it, to a header and rows."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -19,25 +19,35 @@ class Header(NamedTuple):
     text_at: int | None  # where the text column is, if its name was recognised
     known_names: int
     rows_above: int
-
-    @property
-    def quality(self) -> tuple[bool, int, int]:
-        return self.text_at is not None, self.known_names, _filled(self.cells)
+    delimiter: str
 
 
-def find_header(grid: Iterable[NumberedCells], text_column: str | None) -> Header | None:
-    """The row that names the columns, below any title. None if the grid is empty."""
-    top = list(islice((row for row in grid if _filled(row[1])), _HEADER_WITHIN))
-    candidates, widest = [], 0
-    for above, (number, cells) in enumerate(top):
+def find_header(grids: Mapping[str, Iterable[NumberedCells]], text_column: str | None) -> Header | None:
+    """The first row that names the text column, in a file split by each possible delimiter. None if it is empty."""
+    rows = [row for delimiter, grid in grids.items() for row in _possible_headers(grid, delimiter, text_column)]
+    rows.sort(key=lambda row: (row.number, -row.known_names, -_filled(row.cells)))
+    naming_text = [row for row in rows if row.text_at is not None]
+    if not naming_text:
+        return max(rows, key=lambda row: (row.known_names, _filled(row.cells) > 1), default=None)
+    first = naming_text[0]
+    if first.known_names == 1:  # which may be a title such as "Transcript"
+        for row in naming_text:
+            widens = row.rows_above == first.rows_above + 1 and _filled(row.cells) > _filled(first.cells) == 1
+            if row.known_names > 1 or widens:
+                return row
+    return first
+
+
+def _possible_headers(grid: Iterable[NumberedCells], delimiter: str, text_column: str | None) -> Iterator[Header]:
+    widest = 0
+    for above, (number, cells) in enumerate(islice((row for row in grid if _filled(row[1])), _HEADER_WITHIN)):
         names = {at: cell for at, cell in enumerate(cells) if isinstance(cell, str) and 0 < len(cell) < 200}
         texts = [at for at, name in names.items() if _names_text(name, text_column)]
         known = len({plain_name(name) for at, name in names.items() if at in texts or is_usual_name(name)})
         # A message that happens to read "text" must not turn the rows above it into a title.
-        if _filled(cells) > widest or (texts and (known > 1 or widest == 1)):
-            candidates.append(Header(number, cells, texts[0] if texts else None, known, above))
+        if _filled(cells) > widest or (texts and (known > 1 or widest == 1 or text_column)):
+            yield Header(number, cells, texts[0] if texts else None, known, above, delimiter)
         widest = max(widest, _filled(cells))
-    return max(candidates, key=lambda header: header.quality[: 2 if header.known_names > 1 else 3], default=None)
 
 
 def grid_table(name: str, unit: str, grid: Callable[[], Iterable[NumberedCells]], header: Header, empty: Any) -> Table:
@@ -70,7 +80,7 @@ def grid_table(name: str, unit: str, grid: Callable[[], Iterable[NumberedCells]]
                 )
             yield Row({column: cells[at] if at < len(cells) else empty for at, column in named.items()}, place)
 
-    title = f"{name}: the header is {unit} {header.number}; the {header.rows_above} above it were taken as a title."
+    title = f"{name}: the header is {unit} {header.number}, and what stands above it was taken as a title."
     return Table(name, list(named.values()), rows, [title] if header.rows_above else [])
 
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from .records import PlacedRecord
-from .source import Source
+from .source import Source, too_long
 from .table import MAX_NESTING, MAX_RECORD_CHARACTERS
 
+OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _CHUNK = 1 << 16
 _SPACE = re.compile(r"\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -16,7 +17,7 @@ _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
 def json_records(source: Source) -> Iterator[PlacedRecord]:
     """The items of a file that is one array; otherwise its top-level values, however they are laid out."""
-    cursor = _Cursor(source)
+    cursor = _Cursor(source.name, source.pieces(_CHUNK))
     if cursor.peek() == "[" and not _is_json_lines(source):
         cursor.take("[")
         while cursor.peek() != "]":
@@ -28,6 +29,15 @@ def json_records(source: Source) -> Iterator[PlacedRecord]:
             raise ValueError(f"{source.place(cursor.line)}: this is not valid JSON (more follows the closing ']').")
     while cursor.peek():
         yield cursor.record()
+
+
+def json_line(name: str, number: int, line: str) -> Any:
+    cursor = _Cursor(name, iter([(number, line)]), number)
+    cursor.peek()
+    value, place = cursor.record()
+    if cursor.peek():
+        raise ValueError(f"{place}: this is not valid JSON (more follows the first value).")
+    return value
 
 
 def _is_json_lines(source: Source) -> bool:
@@ -45,10 +55,10 @@ def _is_json_lines(source: Source) -> bool:
 class _Cursor:
     """Feeds the standard decoder from a buffer that holds little more than one record."""
 
-    def __init__(self, source: Source) -> None:
-        self.source, self.pieces = source, source.pieces(_CHUNK)
+    def __init__(self, name: str, pieces: Iterator[tuple[int, str]], line: int = 1) -> None:
+        self.name, self.pieces = name, pieces
         self.decoder = json.JSONDecoder(object_pairs_hook=_object)
-        self.buffer, self.at, self.line = "", 0, 1
+        self.buffer, self.at, self.line = "", 0, line
 
     def peek(self) -> str:
         """The next character that is not white space; empty at the end."""
@@ -59,11 +69,11 @@ class _Cursor:
 
     def take(self, expected: str) -> None:
         if self.peek() != expected:
-            raise ValueError(f"{self.source.place(self.line)}: this is not valid JSON (expecting {expected!r} or ']').")
+            raise ValueError(f"{self._place()}: this is not valid JSON (expecting {expected!r} or ']').")
         self.at += 1
 
     def record(self) -> PlacedRecord:
-        place = self.source.place(self.line)
+        place = self._place()
         too_deep = f"{place}: JSON may be nested at most {MAX_NESTING} levels deep."
         while True:
             try:
@@ -71,7 +81,7 @@ class _Cursor:
             except json.JSONDecodeError as error:
                 line = self.line + self.buffer.count("\n", self.at, error.pos)
                 if "\n" in self.buffer[error.pos :] or not self._read_more():  # so not merely cut off by the buffer
-                    raise ValueError(f"{self.source.place(line)}: this is not valid JSON ({error.msg}).") from None
+                    raise ValueError(f"{self.name}, line {line}: this is not valid JSON ({error.msg}).") from None
             except RecursionError:
                 raise ValueError(too_deep) from None
             except ValueError as error:
@@ -86,6 +96,9 @@ class _Cursor:
             raise ValueError(f"{place}: a \\u escape is half of an emoji or other character. Remove or complete it.")
         return value, place
 
+    def _place(self) -> str:
+        return f"{self.name}, line {self.line}"
+
     def _move_to(self, end: int) -> None:
         self.line += self.buffer.count("\n", self.at, end)
         self.at = end
@@ -93,7 +106,7 @@ class _Cursor:
     def _read_more(self) -> bool:
         parts = [self.buffer[self.at :]]
         if len(parts[0]) > MAX_RECORD_CHARACTERS:
-            raise self.source.too_long(self.line)
+            raise too_long(self._place())
         missing = max(_CHUNK, min(len(parts[0]), MAX_RECORD_CHARACTERS - len(parts[0])))  # doubling keeps it linear
         for _, piece in self.pieces:
             parts.append(piece)

@@ -25,25 +25,36 @@ def records_table(name: str, records: Callable[[], Iterable[PlacedRecord]], text
             yield from _flatten(record, place, numbers, text_column)
 
     columns: dict[str, None] = {}
+    empty, first_empty = 0, ""
     for values, place in flat():  # any record may bring a new key
+        if not values:
+            empty, first_empty = empty + 1, first_empty or place
         columns |= dict.fromkeys(values)
         if len(columns) > MAX_COLUMNS:
             raise ValueError(f"{place}: a table may have at most {MAX_COLUMNS:,} columns.")
     if not columns:
         raise ValueError(f"{name} is empty.")
-    return Table(name, list(columns), lambda: (Row(columns | values, place) for values, place in flat()))
+    notes = [f"{first_empty}: left out a record with no turns ({empty:,} in all)."] if empty else []
+    return Table(name, list(columns), lambda: (Row(columns | row, place) for row, place in flat() if row), notes)
 
 
 def read_parquet(source: Source, text_column: str | None) -> Table:
+    types: dict[str, pa.DataType] = {}
+
     def records() -> Iterator[PlacedRecord]:
         try:
             with pq.ParquetFile(source.path, buffer_size=1 << 20, pre_buffer=False) as file:
+                types.update((field.name, field.type) for field in file.schema_arrow)
+                if len(types) < len(file.schema_arrow):
+                    raise ValueError(f"{source.name} has two columns of the same name. Rename one.")
                 rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
                 yield from ((row, f"{source.name}, row {number}") for number, row in enumerate(rows, 1))
         except (pa.ArrowException, OSError) as error:
             raise ValueError(f"{source.name} cannot be read as Parquet: {error}") from None
 
-    return records_table(source.name, records, text_column)
+    table = records_table(source.name, records, text_column)
+    table.types = types if list(types) == table.columns else {}  # unpacking lists of turns changes the columns
+    return table
 
 
 def _flatten(
@@ -54,14 +65,13 @@ def _flatten(
         record = {"messages" if isinstance(record, list) else "text": record}
     key = _turns_key(record, place, text_column)
     if key is None:
-        if record:
-            yield record, place
+        yield record, place
         return
 
     turns = record[key]
     shared = {name: value for name, value in record.items() if name != key}
     if not turns:
-        raise ValueError(f"{place}: {key!r} is empty, so this record would get no result. Remove it.")
+        yield {}, place
     bare_texts = all(isinstance(turn, str) for turn in turns)  # then a list as long beside them has a value a turn
     beside = [name for name, value in shared.items() if bare_texts and type(value) is list and len(value) == len(turns)]
     own_keys = {name for turn in turns for name in (turn if isinstance(turn, dict) else ["text"])}
@@ -69,6 +79,9 @@ def _flatten(
     for at, turn in enumerate(turns):
         fields = shared | {name: shared[name][at] for name in beside}
         for values, inner in _flatten(turn, f"{place}, item {at + 1}", numbers, text_column):
+            if not values:
+                yield values, inner
+                continue
             row = {f"record_{name}" if name in own_keys or name in values else name: fields[name] for name in fields}
             row |= values
             if not any(_has_role(name, "dialog") for name in row):
@@ -79,7 +92,7 @@ def _flatten(
 
 def _turns_key(record: dict[str, Any], place: str, text_column: str | None) -> str | None:
     lists = [key for key, value in record.items() if isinstance(value, list)]
-    if not lists:
+    if not lists or isinstance(record.get(text_column or ""), str):
         return None
     keys = [key for key in lists if plain_name(key) in _LISTS_OF_TURNS]
     if not keys and not any(key == text_column or _has_role(key, "text") for key in record):

@@ -1,5 +1,6 @@
 """A file or standard input, as text that can be read more than once."""
 
+import io
 import json
 import re
 import shutil
@@ -8,10 +9,32 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 from .table import MAX_RECORD_CHARACTERS
 
-_NOT_TEXT = re.compile("[\0\udc80-\udcff]")  # surrogateescape leaves these where bytes did not decode
+_UNDECODED = re.compile("[\udc80-\udcff]")  # surrogateescape leaves these where bytes did not decode
+
+
+def decode(stream: BinaryIO, name: str, encoding: str, size: int) -> Iterator[tuple[int, str]]:
+    """Numbered lines with their endings as "\\n"; a line longer than `size` comes in several pieces."""
+    number = 1
+    try:
+        with io.TextIOWrapper(stream, encoding, errors="surrogateescape") as text:
+            while piece := text.readline(size):
+                if "\0" in piece:
+                    raise ValueError(f"{name}, line {number}: a NUL byte, so the file is binary or needs --encoding.")
+                if _UNDECODED.search(piece):
+                    raise UnicodeError
+                yield number, piece.removeprefix("\ufeff")  # joined files have a mark at each joint
+                number += piece.endswith("\n")
+    except UnicodeError:
+        raise ValueError(
+            f"{name}, line {number}: this is not {encoding} text. Save the file as UTF-8, or name its encoding with "
+            "--encoding (Excel on Windows often writes cp1252)."
+        ) from None
+    except LookupError:
+        raise ValueError(f"--encoding {encoding} is not a known text encoding.") from None
 
 
 class Source:
@@ -31,27 +54,13 @@ class Source:
         self.encoding = encoding or json.detect_encoding(self.magic)  # what the byte-order mark says, or UTF-8
 
     def pieces(self, size: int) -> Iterator[tuple[int, str]]:
-        """Numbered lines with their endings as "\\n"; a line longer than `size` comes in several pieces."""
-        number = 1
-        try:
-            with self.path.open(encoding=self.encoding, errors="surrogateescape") as stream:
-                while piece := stream.readline(size):
-                    if _NOT_TEXT.search(piece):
-                        raise UnicodeError
-                    yield number, piece.removeprefix("\ufeff")  # joined files have a mark at each joint
-                    number += piece.endswith("\n")
-        except UnicodeError:
-            raise ValueError(
-                f"{self.name}, line {number}: this is not {self.encoding} text. Save the file as UTF-8, or name its "
-                "encoding with --encoding (Excel on Windows often writes cp1252)."
-            ) from None
-        except LookupError:
-            raise ValueError(f"--encoding {self.encoding} is not a known text encoding.") from None
+        with self.path.open("rb") as stream:
+            yield from decode(stream, self.name, self.encoding, size)
 
     def lines(self) -> Iterator[str]:
         for number, line in self.pieces(MAX_RECORD_CHARACTERS + 1):
             if len(line) > MAX_RECORD_CHARACTERS:
-                raise self.too_long(number)
+                raise too_long(self.place(number))
             yield line
 
     def sample(self, size: int = 200_000) -> list[str]:
@@ -67,5 +76,6 @@ class Source:
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"
 
-    def too_long(self, line: int) -> ValueError:
-        return ValueError(f"{self.place(line)}: a record may have at most {MAX_RECORD_CHARACTERS:,} characters.")
+
+def too_long(place: str) -> ValueError:
+    return ValueError(f"{place}: a record may have at most {MAX_RECORD_CHARACTERS:,} characters.")

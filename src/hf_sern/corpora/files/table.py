@@ -25,6 +25,7 @@ class Table:
     columns: list[str]
     rows: Callable[[], Iterator[Row]]
     notes: list[str] = field(default_factory=list)  # what was passed over, to be shown to the user
+    types: dict[str, Any] = field(default_factory=dict)  # the Arrow types of the columns, where the file has them
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows()

@@ -1,16 +1,18 @@
 """Plain text: `Name: text` transcripts, one text a line, or one text a file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
+from typing import NamedTuple
 
-from .source import Source
+from .source import Source, too_long
 from .table import MAX_RECORD_CHARACTERS, Row, Table
 
 _DATE = r"\d{1,4}[./-] ?\d{1,2}[./-] ?\d{1,4}\.?|(?:\d{1,2} [^\W\d]{3,9}\.?|[^\W\d]{3,9}\.? \d{1,2}),? \d{4}"
 _CLOCK = r"\d{1,2}[:.]\d\d(?:[:.]\d\d)?(?:[.,]\d{1,9})?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?(?:Z| ?UTC| ?[+-]\d\d:?\d\d)?"
 _TIME = rf"(?:(?:{_DATE})(?:,?\s(?:at\s)?|T))?(?:{_CLOCK})(?:,\s(?:{_DATE}))?|{_DATE}"
-_STAMP = re.compile(rf"[\s\u200e\u200f]*[\[(]?(?P<time>{_TIME})(?:[\])]\s*|\s+)(?:[-–|]\s+)?")
+_STAMP = re.compile(rf"[\s\u200e\u200f]*(?P<bracket>[\[(])?(?P<time>{_TIME})(?:[\])]\s*|\s+)(?:[-–|]\s+)?")
 # The colons of "https://", "10:30" and ":)" end no name.
 _NAME = re.compile(
     rf"\s{{0,40}}(?P<name>[^\s:：\[(\"][^:：\n]{{0,59}}?)(?:\s?[\[(](?P<time>{_TIME})[\])])?"
@@ -21,20 +23,45 @@ _MAX_NAME_WORDS = 4
 _MAX_TITLE_LINES = 3
 
 
-def split_line(line: str, stamped: bool | None = None) -> tuple[str | None, str | None, str] | None:
-    """The time, speaker and text of a line that opens a message, or None for any other line.
+class Style(NamedTuple):
+    """How a line's opening time is written. One app writes them all alike, and a message's second line seldom does."""
 
-    Where messages are `stamped`, only a time opens one, so a second line such as "PS: bye" stays in its message.
-    """
-    stamp = _STAMP.match(line) if stamped is not False else None
-    if stamped and not stamp:
+    dated: bool = False
+    clocked: bool = False
+    bracketed: bool = False
+
+    @classmethod
+    def of(cls, stamp: re.Match[str] | None) -> "Style":
+        if not stamp:
+            return cls()
+        dated = re.search(_DATE, stamp["time"])
+        return cls(bool(dated), not dated or dated[0] != stamp["time"], bool(stamp["bracket"]))
+
+    @property
+    def is_unmistakable(self) -> bool:
+        return self.bracketed or (self.dated and self.clocked)
+
+
+class Opening(NamedTuple):
+    time: str | None
+    speaker: str | None  # None for the app's own notices
+    text: str
+    style: Style
+
+
+def split_line(line: str, style: Style | None = None) -> Opening | None:
+    """The parts of a line that opens a message; None for any other line, such as "PS: bye" in a timed `style`."""
+    stamp = _STAMP.match(line)
+    own_style = Style.of(stamp)
+    if style not in (None, own_style) and not own_style.is_unmistakable:
         return None
-    rest = line[stamp.end() :] if stamp else line
+    time, rest = (stamp["time"], line[stamp.end() :]) if stamp else (None, line)
     named = _NAME.match(rest)
-    if named and (stamp or _is_name(named["name"])):
-        name = named["name"].strip(" \t\u200e\u202a\u202c")
-        return stamp["time"] if stamp else named["time"], name, rest[named.end() :]
-    return (stamp["time"], None, rest) if stamp and stamped else None
+    if named and (own_style.is_unmistakable or _is_name(named["name"])):
+        return Opening(
+            time or named["time"], named["name"].strip(" \t\u200e\u202a\u202c"), rest[named.end() :], own_style
+        )
+    return Opening(time, None, rest, own_style) if style and own_style.is_unmistakable else None
 
 
 def is_transcript(source: Source) -> bool:
@@ -43,11 +70,13 @@ def is_transcript(source: Source) -> bool:
     openings = [(at, number, parts) for at, (number, parts) in enumerate(lines) if parts]
     if not openings:
         return False
-    first, number, (time, name, _) = openings[0]
+    first, number, (_, name, _, style) = openings[0]
     share = len(openings) / len(lines)
-    names_recur = len({parts[1] for *_, parts in openings}) < len(openings)
+    names_recur = len({parts.speaker for *_, parts in openings}) < len(openings)
     several = len(openings) > 1
-    if time or (first <= _MAX_TITLE_LINES and (share == 1 or (several and (share >= 0.5 or first == 0)))):
+    if style.is_unmistakable or (
+        first <= _MAX_TITLE_LINES and (share == 1 or (several and (share >= 0.5 or first == 0)))
+    ):
         return True
     if first > 0 and share <= 0.25 and not names_recur:
         return False
@@ -59,32 +88,38 @@ def is_transcript(source: Source) -> bool:
 
 def read_transcript(source: Source) -> Table:
     sample = [line for line in source.sample() if line.strip()]
-    openings = [(line, parts) for line in sample if (parts := split_line(line))]
-    stamped = any(_STAMP.match(line) for line, _ in openings[: _MAX_TITLE_LINES + 1])
-    timed = stamped or any(parts[0] for _, parts in openings)
-    title = list(takewhile(lambda line: not split_line(line, stamped), sample))
+    openings = list(filter(None, map(split_line, sample)))
+    # A title such as "Subject: cake" may come first, so a time among the first few lines decides.
+    style = max((opening.style for opening in openings[: _MAX_TITLE_LINES + 1]), default=Style())
+    if not style.is_unmistakable and openings:
+        style = Counter(opening.style for opening in openings).most_common(1)[0][0]
+    timed = any(opening.time for opening in openings if opening.style == style)
+    title = list(takewhile(lambda line: not split_line(line, style), sample))
     if len(title) == len(sample):
         raise ValueError(f"{source.name} has no 'Name: text' line. Pass --format lines if every line is a turn.")
 
     def row(number: int, time: str | None, speaker: str | None, lines: list[str]) -> Row:
-        values = ({"time": time} if timed else {}) | {"speaker": speaker, "text": "".join(lines).strip()}
+        values = ({"time": time} if timed else {}) | {
+            "speaker": speaker,
+            "text": "\n".join(map(str.rstrip, lines)).strip(),
+        }
         return Row(values, source.place(number), spoken=speaker is not None)
 
     def rows() -> Iterator[Row]:
         opening, lines, length = None, [], 0
         for number, line in enumerate(source.lines(), 1):
-            if parts := split_line(line, stamped):
+            if parts := split_line(line, style):
                 if opening:
                     yield row(*opening, lines)
-                opening, lines, length = (number, parts[0], parts[1]), [parts[2]], 0
+                opening, lines, length = (number, parts.time, parts.speaker), [parts.text], 0
             elif opening:
                 lines.append(line)
                 if (length := length + len(line)) > MAX_RECORD_CHARACTERS:
-                    raise source.too_long(opening[0])
+                    raise too_long(source.place(opening[0]))
         if opening:
             yield row(*opening, lines)
 
-    notes = [f"{source.name}: the {len(title)} lines above the first message were taken as a title."] if title else []
+    notes = [f"{source.name}: what stands above the first message was taken as a title."] if title else []
     return Table(source.name, ["time", "speaker", "text"] if timed else ["speaker", "text"], rows, notes)
 
 
@@ -102,7 +137,7 @@ def read_text(source: Source) -> Table:
         for line in source.lines():
             lines.append(line)
             if (length := length + len(line)) > MAX_RECORD_CHARACTERS:
-                raise source.too_long(1)
+                raise too_long(source.name)
         yield Row({"text": "".join(lines).strip()}, source.name)
 
     return Table(source.name, ["text"], rows)

@@ -1,0 +1,1 @@
+"""One module for each subcommand of `hf-sern`, with a `run(args)`, and what they share."""

@@ -1,0 +1,49 @@
+"""From --model and --task to a pipeline. Only a name that can be nothing but a Hub id goes to the network."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+import transformers
+from safetensors import SafetensorError
+
+from hf_sern.registration import TASKS
+
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+
+
+def locate_model(model: str) -> str:
+    """A folder that holds a checkpoint, or a Hub id. `hf://owner/name` is a Hub id whatever folders exist."""
+    if model.startswith("hf://"):
+        return model.removeprefix("hf://")
+    path = Path(model).expanduser()
+    if (path / "config.json").is_file():
+        return str(path)
+    if path.exists():
+        raise FileNotFoundError(f"{model} is no checkpoint: name the folder that holds config.json.")
+    if not _HUB_ID.fullmatch(model):
+        raise FileNotFoundError(f"There is no model folder {model}. A model on the Hub is named as owner/name.")
+    if path.parent.is_dir():
+        raise FileNotFoundError(f"There is no model folder {model}. If it is on the Hub, name it as hf://{model}.")
+    return model
+
+
+def load_pipeline(model: str | None, task: str | None = None) -> Any:
+    """The pipeline of `model`, or the bundled one of `task`. Its `task_name` says which task that is."""
+    transformers.logging.disable_progress_bar()
+    if model is None:
+        task = task or "dialog-emotion"
+        if (bundled := TASKS[task].bundled) is None:
+            raise ValueError(f"No {task} model is bundled. Name one with --model; `hf-sern train` makes one.")
+        model = str(bundled)
+    model = locate_model(model)
+    model_type = transformers.PreTrainedConfig.get_config_dict(model)[0].get("model_type")
+    tasks = {each.model_class.config_class.model_type: name for name, each in TASKS.items()}
+    if model_type not in tasks:
+        raise ValueError(f"{model} is no hf_sern model: its model_type is {model_type!r}.")
+    if task not in (None, tasks[model_type]):
+        raise ValueError(f"{model} is a model for {tasks[model_type]}, not for {task}.")
+    try:
+        return transformers.pipeline(tasks[model_type], model=model, trust_remote_code=False)
+    except SafetensorError as error:
+        raise ValueError(f"The weights in {model} are damaged: {error}") from None

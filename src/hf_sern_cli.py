@@ -1,0 +1,95 @@
+"""The `hf-sern` command line. It lives outside the package, whose import loads torch, so that --help is instant.
+
+A subcommand is a function here that declares its flags, and a module `hf_sern.commands.NAME` with `run(args)`.
+"""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+
+TASKS = ("dialog-emotion", "narrative-sentiment", "state-of-mind")
+_SHORT_TASKS = {"dialog": TASKS[0], "narrative": TASKS[1], "mind": TASKS[2]}
+_FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "transcript", "lines", "text")
+_COLUMN_HELP = {
+    "text": "what was said or written",
+    "speaker": "who said it",
+    "dialog": "which dialog the turn belongs to",
+    "position": "the number of the turn or narrative",
+    "person": "who wrote the narrative (state-of-mind)",
+    "baseline": "the person's state before the first narrative (state-of-mind)",
+    "label": "the true label",
+    "split": "train, validation or test",
+    "id": "the row's id",
+}
+
+
+def predict(parser: ArgumentParser) -> None:
+    """Label the turns of dialogs, or narratives, in your own files."""
+    parser.add_argument("files", nargs="*", metavar="FILE", help="files or folders; none, or -, is standard input")
+    parser.add_argument("--model", help="a folder or a Hub id such as owner/name (default: the bundled model)")
+    parser.add_argument(
+        "--task",
+        choices=TASKS,
+        type=lambda name: _SHORT_TASKS.get(name, name.replace("_", "-")),
+        help="default: the task of --model, or dialog-emotion",
+    )
+    parser.add_argument("-o", "--output", metavar="PATH", help="write a .csv, .jsonl, .parquet or .html file")
+    parser.add_argument("--summary", action="store_true", help="one row for each dialog and speaker")
+    parser.add_argument("--explain", action="store_true", help="add the turns, or sentences, that were attended to")
+    parser.add_argument("--live", action="store_true", help="answer each line of standard input as it arrives")
+    add_file_flags(parser, ["text", "speaker", "dialog", "position", "person", "baseline"])
+
+
+COMMANDS = [predict]
+
+
+def add_file_flags(parser: ArgumentParser, roles: Iterable[str]) -> None:
+    """The flags of `corpora.files.open_table`, and a --ROLE_column for each of `roles`."""
+    columns = parser.add_argument_group("columns", "Usual names are recognised. '' says that there is no such column.")
+    for role in roles:
+        columns.add_argument(f"--{role}_column", metavar="NAME", help=_COLUMN_HELP[role])
+    reading = parser.add_argument_group("reading", "Needed only when a message asks for them.")
+    reading.add_argument("--format", choices=_FORMATS, metavar="FORMAT", help="of the input: " + ", ".join(_FORMATS))
+    reading.add_argument("--delimiter", metavar="CHARACTER", help="between the cells of a CSV file, or 'tab'")
+    reading.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: UTF-8, or the byte-order mark)")
+    reading.add_argument("--sheet", metavar="NAME", help="of an Excel workbook")
+
+
+def parse(argv: Sequence[str]) -> Namespace:
+    parser = ArgumentParser(prog="hf-sern", description="Emotion in conversations and personal narratives.")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for declare in COMMANDS:
+        about = declare.__doc__
+        declare(commands.add_parser(declare.__name__, help=about, description=about, allow_abbrev=False))
+    flags_end = argv.index("--") if "--" in argv else len(argv)
+    return parser.parse_args([*map(_with_underscores, argv[:flags_end]), *argv[flags_end:]])
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        import_module(f"hf_sern.commands.{args.command}").run(args)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    except (ValueError, TypeError, OSError) as error:
+        from hf_sern.commands.terminal import tell
+
+        names_file = isinstance(error, OSError) and error.filename is not None
+        tell(f"error: {error.filename}: {error.strerror}" if names_file else f"error: {error}")  # type: ignore[union-attr]
+        return 1
+    return 0
+
+
+def _with_underscores(argument: str) -> str:
+    name, equals, value = argument.partition("=")
+    return "--" + name[2:].replace("-", "_") + equals + value if name.startswith("--") else argument
+
+
+if __name__ == "__main__":
+    sys.exit(main())
