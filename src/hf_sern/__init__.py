@@ -8,6 +8,7 @@ from .models.modeling_sern import SernForTokenClassification
 from .models.tokenization_han import HanTokenizer
 from .models.tokenization_sern import SernTokenizer
 from .registration import register
+from .report.page import report
 
 __all__ = [
     "HanConfig",
@@ -19,6 +20,7 @@ __all__ = [
     "SernForTokenClassification",
     "SernTokenizer",
     "collate",
+    "report",
 ]
 
 register()

@@ -14,6 +14,7 @@ from .friends import EmoryNlp, Meld
 from .iemocap import Iemocap
 from .movie_reviews import MovieReviews
 from .schema import SPLITS, label_names
+from .sentiment_mix import SentimentMix
 from .tables import DialogTable, NarrativeTable
 from .usoms import Usoms
 
@@ -31,6 +32,7 @@ NARRATIVE_CORPORA: dict[str, type[NarrativeBuilder]] = {
     "movie_reviews": MovieReviews,
     "empathic_reactions": EmpathicReactions,
     "brighter_de": BrighterDe,
+    "sentiment_mix": SentimentMix,
     "table": NarrativeTable,
 }
 

@@ -27,7 +27,9 @@ def collate(examples: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
     {'text_lengths': tensor([[ 2,  1],
             [ 4, -1]])}
     """
-    return {key: _pad([example[key] for example in examples], fill) for key, fill in PADDING.items() if key in examples[0]}
+    return {
+        key: _pad([example[key] for example in examples], fill) for key, fill in PADDING.items() if key in examples[0]
+    }
 
 
 def _pad(values: list[Any], fill: int) -> torch.Tensor:

@@ -33,6 +33,7 @@ _USUAL_NAMES = {
     "position": (
         "position turn turn_index turn_number turn_no utterance_index",
         "turn_id utterance_id question question_number",
+        "timestamp_ms",  # Messenger and Instagram export the newest message first
     ),
     "baseline": ("baseline baseline_label",),
     "id": ("id", "uid row_id message_id narrative_id"),

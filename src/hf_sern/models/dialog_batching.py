@@ -93,7 +93,11 @@ def _stack(histories: list[History], model: Any) -> SernState | None:
     for row, history in enumerate(histories):
         if history.hidden is not None:
             first = slots - len(history.memory)
-            hidden[row], memory[row, first:], speakers[row, first:] = history.hidden, history.memory, history.speaker_ids
+            hidden[row], memory[row, first:], speakers[row, first:] = (
+                history.hidden,
+                history.memory,
+                history.speaker_ids,
+            )
     return SernState(
         torch.from_numpy(hidden).to(initial),
         torch.from_numpy(memory).to(initial),

@@ -24,7 +24,9 @@ def label_loss(logits: Tensor, labels: Tensor, num_items_in_batch: Tensor | int 
         labels, count = labels.clamp(min=0).reshape(-1, classes), count / classes
     else:
         labels = labels.flatten()
-    return nn.functional.cross_entropy(logits.reshape(-1, classes).float(), labels, reduction="sum") / count.clamp(min=1)
+    return nn.functional.cross_entropy(logits.reshape(-1, classes).float(), labels, reduction="sum") / count.clamp(
+        min=1
+    )
 
 
 def weights_digest(module: nn.Module) -> bytes:

@@ -33,7 +33,9 @@ class TextPipeline(Pipeline):
 
     def _sanitize_parameters(self, explain: bool | None = None, **unknown: Any) -> tuple[dict, dict, dict]:
         if unknown:
-            raise TypeError(f"{self.task_name} takes no argument {', '.join(unknown)}; it takes explain and batch_size.")
+            raise TypeError(
+                f"{self.task_name} takes no argument {', '.join(unknown)}; it takes explain and batch_size."
+            )
         return {}, {} if explain is None else {"explain": explain}, {}
 
     def _call_options(self, explain: bool | None, batch_size: int | None, unknown: dict[str, Any]) -> tuple[bool, Any]:
@@ -53,7 +55,7 @@ class TextPipeline(Pipeline):
         """The label and scores of one text, with a warning if the model could not read it."""
         warning = {}
         if script := foreign_script(text, self.model.config.scripts):
-            warning["warning"] = f"This model was not trained on {script.title()} script, so the label is a guess."
+            warning["warning"] = f"This model was not trained on the {script} script, so the label is a guess."
             probabilities = without_confidence(probabilities)
         elif tokens and tokens.count(self._unknown_id) == len(tokens):
             warning["warning"] = "This model knows none of these words or symbols."

@@ -28,7 +28,9 @@ class DialogEmotionPipeline(TextPipeline):
     task_name = "dialog-emotion"
     auto_class = "AutoModelForTokenClassification"
 
-    def __call__(self, inputs: Any, *, explain: bool | None = None, batch_size: int | None = None, **kwargs: Any) -> Any:
+    def __call__(
+        self, inputs: Any, *, explain: bool | None = None, batch_size: int | None = None, **kwargs: Any
+    ) -> Any:
         """`explain` adds the attention paid to each earlier turn. `batch_size` caps the dialogs read at once."""
         explain, batch_size = self._call_options(explain, batch_size, kwargs)
         if isinstance(inputs, str | Mapping):

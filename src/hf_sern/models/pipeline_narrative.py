@@ -28,7 +28,9 @@ class NarrativePipeline(TextPipeline):
 
     auto_class = "AutoModelForSequenceClassification"
 
-    def __call__(self, inputs: Any, *, explain: bool | None = None, batch_size: int | None = None, **kwargs: Any) -> Any:
+    def __call__(
+        self, inputs: Any, *, explain: bool | None = None, batch_size: int | None = None, **kwargs: Any
+    ) -> Any:
         """One input, a list of them, or a stream. `explain` adds the weight of each sentence and word."""
         explain, batch_size = self._call_options(explain, batch_size, kwargs)
         if hasattr(inputs, "columns") or hasattr(inputs, "column_names"):
@@ -46,7 +48,10 @@ class NarrativePipeline(TextPipeline):
     def _read_people(self, people: Iterable[Person], explain: bool, batch_size: int | None) -> Iterator[Any]:
         size = min(batch_size or NARRATIVES_IN_BATCH, NARRATIVES_IN_BATCH)
         for batch in batches(people, lambda person: sum(map(len, person.narratives)), CHARACTERS_IN_BATCH, size):
-            for person, results in zip(batch, self._run(batch, explain), strict=True):
+            speaking = [person for person in batch if person.narratives]
+            answers = iter(self._run(speaking, explain) if speaking else [])
+            for person in batch:
+                results = next(answers) if person.narratives else []
                 yield results[0] if person.baseline is None else results
 
     def preprocess(self, people: list[Person], explain: bool) -> list[Person]:
@@ -109,11 +114,15 @@ class StateOfMindPipeline(NarrativePipeline):
         texts = list(item["narratives"]) if is_sequence(item["narratives"]) else [item["narratives"]]
         if (positions := self.model.config.positions) is not None and len(texts) > positions:
             raise ValueError(f"This model has weights for {positions} narratives a person, and {who} has {len(texts)}.")
-        texts = [checked_text(text, f"narrative {k} of {who}", MAX_NARRATIVE_CHARACTERS) for k, text in enumerate(texts)]
+        texts = [
+            checked_text(text, f"narrative {k} of {who}", MAX_NARRATIVE_CHARACTERS) for k, text in enumerate(texts)
+        ]
         return Person(texts, names.index(baseline))
 
 
-def _explanation(narrative: SplitNarrative, sentence_weights: Iterator[float], token_weights: Iterator[float]) -> Result:
+def _explanation(
+    narrative: SplitNarrative, sentence_weights: Iterator[float], token_weights: Iterator[float]
+) -> Result:
     """Takes this narrative's share from the two streams of weights."""
     text, sentences = narrative.text, []
     for (start, end), encoding in zip(narrative.spans, narrative.sentences, strict=True):

@@ -61,7 +61,9 @@ class TextEncoder(nn.Module):
         self.is_pretrained = config.encoder_config is not None
         self.output_size = self.reader.summariser.output_size
 
-    def forward(self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None = None) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None = None
+    ) -> tuple[Tensor, Tensor]:
         """Texts that lie end to end in `tokens` to vectors (texts, size) and a weight for each token (tokens,)."""
         if not len(lengths):
             return torch.zeros(0, self.output_size, device=tokens.device), torch.zeros(0, device=tokens.device)

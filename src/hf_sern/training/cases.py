@@ -51,7 +51,9 @@ def _dialogs(rows: list[dict[str, Any]]) -> list[Case]:
 
 def _narratives(rows: list[dict[str, Any]]) -> list[Case]:
     return [
-        Case(row["id"], [row["id"]], [row["text"]], [row["label"]], targets=[row["target"]] if "target" in row else None)
+        Case(
+            row["id"], [row["id"]], [row["text"]], [row["label"]], targets=[row["target"]] if "target" in row else None
+        )
         for row in rows
     ]
 

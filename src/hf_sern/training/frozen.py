@@ -23,7 +23,11 @@ def with_text_vectors(examples: list[dict[str, np.ndarray]], model: Any, progres
     vectors = _vectors(unique, model, progress)
     return [
         {name: value for name, value in example.items() if name != "input_ids"}
-        | {"text_vectors": np.array([vectors[key] for key in row], np.float32).reshape(-1, model.text_encoder.output_size)}
+        | {
+            "text_vectors": np.array([vectors[key] for key in row], np.float32).reshape(
+                -1, model.text_encoder.output_size
+            )
+        }
         for example, row in zip(examples, keys, strict=True)
     ]
 

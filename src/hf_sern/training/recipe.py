@@ -101,7 +101,9 @@ def load_recipe(source: str | Path, **overrides: Any) -> Recipe:
     for group, types in groups.items():
         own[group] = {name: _convert(name, values.pop(name), kind) for name, kind in types.items() if name in values}
     for name in values:
-        close = difflib.get_close_matches(name, [*_own_types(), *(key for types in groups.values() for key in types)], 1)
+        close = difflib.get_close_matches(
+            name, [*_own_types(), *(key for types in groups.values() for key in types)], 1
+        )
         hint = f" Did you mean {close[0]}?" if close else ""
         raise ValueError(f"A {head.task} recipe on the corpus {head.corpus} has no field {name}.{hint}")
     return Recipe(**own)

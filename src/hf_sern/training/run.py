@@ -62,7 +62,9 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
             folder.claim(run_id.hexdigest())
 
     targets = training_targets(cases["train"], len(labels), recipe.class_weights)
-    examples = [{**example, "labels": target} for example, target in zip(splits["train"].examples, targets, strict=True)]
+    examples = [
+        {**example, "labels": target} for example, target in zip(splits["train"].examples, targets, strict=True)
+    ]
     trainer = RecipeTrainer(recipe, folder, arguments, model, examples, splits["validation"])
     processes.wait_for_everyone()
     if checkpoint := folder.last_checkpoint():

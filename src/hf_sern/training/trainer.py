@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from safetensors.torch import save_model
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+from transformers.utils import SAFE_WEIGHTS_NAME
 
 from ..models.collation import IGNORED, collate
 from .recipe import Recipe
@@ -31,12 +34,14 @@ def training_arguments(recipe: Recipe, folder: RunFolder) -> TrainingArguments:
         **{
             f"{event}_{setting}": value
             for event in ("eval", "save", "logging")
-            for setting, value in [("strategy", "steps" if recipe.eval_steps else "epoch"), ("steps", recipe.eval_steps)]
+            for setting, value in [
+                ("strategy", "steps" if recipe.eval_steps else "epoch"),
+                ("steps", recipe.eval_steps),
+            ]
             if value
         },
         load_best_model_at_end=recipe.select_by != "last",
         metric_for_best_model=None if recipe.select_by == "last" else recipe.select_by,
-        restore_callback_states_from_checkpoint=False,
         remove_unused_columns=False,
         dataloader_pin_memory=False,
         disable_tqdm=not recipe.progress,
@@ -143,6 +148,12 @@ class RecipeTrainer(Trainer):
             fused=True,
         )
         return self.optimizer
+
+    def _save(self, output_dir: str, state_dict: Any = None) -> None:
+        """A resume needs the weights alone; the code and the config would double a small model's time to save."""
+        if self.args.should_save:
+            Path(output_dir).mkdir(parents=True, exist_ok=True)
+            save_model(self.model, str(Path(output_dir) / SAFE_WEIGHTS_NAME))
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         logits = predict_logits(self.model, self.validation)

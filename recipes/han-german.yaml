@@ -1,0 +1,18 @@
+# German sentiment, on a frozen multilingual sentence encoder.
+task: narrative-sentiment
+corpus: brighter_de
+language: de
+
+encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
+freeze: encoder
+sentence_encoder: fc
+sentence_hidden_size: 64
+dropout: 0.3
+
+epochs: 10
+batch_size: 20
+learning_rate: 0.002
+schedule: linear
+weight_decay: 0.1
+class_weights: true
+select_by: last

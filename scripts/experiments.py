@@ -1,0 +1,92 @@
+"""What the reproduction scripts share: resumable runs in parallel, and tables written into the docs."""
+
+import argparse
+import hashlib
+import json
+import multiprocessing
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from hf_sern.training.cases import all_labels
+from hf_sern.training.metrics import EmotionMetrics
+from hf_sern.training.recipe import Recipe, load_recipe
+from hf_sern.training.run import train
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def argument_parser(description: str | None, data_help: str) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--data_dir", type=Path, required=True, help=data_help)
+    parser.add_argument("--work_dir", type=Path, default=Path("runs"), help="finished runs are kept here, and reused")
+    parser.add_argument("--jobs", type=int, default=2, help="runs at once, on one thread each")
+    return parser
+
+
+def planned(work_dir: Path, name: str, data_dir: Path, **overrides: Any) -> Recipe:
+    """A recipe whose folder is named after its settings, so that a changed recipe is trained again."""
+    settings = json.dumps(load_recipe(name, **overrides).settings(), sort_keys=True)
+    folder = work_dir / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:10]}"
+    return load_recipe(name, **overrides, data_dir=data_dir, output_dir=folder, progress=False, overwrite=True)
+
+
+def run_all(recipes: Iterable[Recipe], jobs: int) -> None:
+    waiting = {recipe.output_dir: recipe for recipe in recipes if not _predictions_file(recipe).exists()}
+    with ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn")) as pool:
+        for done, folder in enumerate(pool.map(_run, waiting.values()), 1):
+            print(f"{done}/{len(waiting)} {folder}", flush=True)
+
+
+def predictions(recipe: Recipe) -> dict[str, np.ndarray]:
+    """`case`, `true` and `predicted` for each test item of a finished run."""
+    return {key: np.array(values) for key, values in json.loads(_predictions_file(recipe).read_text()).items()}
+
+
+def scores(predicted: np.ndarray, true: np.ndarray, labels: Sequence[str] = ()) -> dict[str, Any]:
+    return EmotionMetrics().compute(predictions=predicted, references=true, labels=labels)
+
+
+def mean_and_spread(values: Sequence[float]) -> str:
+    return f"{np.mean(values):.3f}" + (f" ± {np.std(values, ddof=1):.3f}" if len(values) > 1 else "")
+
+
+def table(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> str:
+    return "\n".join("| " + " | ".join(map(str, row)) + " |" for row in [header, ["---"] * len(header), *rows])
+
+
+def write_tables(page: str, tables: Mapping[str, str]) -> None:
+    """Replace what stands between `<!-- name -->` and `<!-- /name -->` in a page of the docs."""
+    text = (DOCS / page).read_text(encoding="utf-8")
+    for name, content in tables.items():
+        found = re.search(rf"<!-- {name} -->\n(.*?)<!-- /{name} -->", text, re.DOTALL)
+        if found is None:
+            raise ValueError(f"{page} has no place for the table {name}.")
+        text = f"{text[: found.start(1)]}\n{content}\n\n{text[found.end(1) :]}"
+        print(f"\n{name}\n{content}")
+    (DOCS / page).write_text(text, encoding="utf-8")
+
+
+def _predictions_file(recipe: Recipe) -> Path:
+    return Path(str(recipe.output_dir)) / "predictions.json"
+
+
+def _run(recipe: Recipe) -> str | None:
+    torch.set_num_threads(1)
+    transformers.logging.disable_progress_bar()
+    cases, logits, _ = train(recipe)["validation" if recipe.skip_test else "test"]
+    record = {
+        "case": [case.name for case in cases for _ in case.ids],
+        "true": all_labels(cases).tolist(),
+        "predicted": logits.argmax(1).tolist(),
+    }
+    partial = _predictions_file(recipe).with_suffix(".partial")
+    partial.write_text(json.dumps(record))
+    partial.replace(_predictions_file(recipe))
+    return recipe.output_dir

@@ -1,0 +1,89 @@
+"""Tiny models with random weights, built in memory."""
+
+import string
+
+import torch
+from transformers import BertConfig, BertModel, BertTokenizer
+
+from hf_sern import (
+    HanConfig,
+    HanForSequenceClassification,
+    HanForStateOfMind,
+    HanStateOfMindConfig,
+    HanTokenizer,
+    SernConfig,
+    SernForTokenClassification,
+    SernTokenizer,
+)
+
+SENTENCES = [
+    "I got the job!",
+    "No way, really?",
+    "That is awful, I'm so sorry.",
+    "Thank you.",
+    "We walked home and it was a good day.",
+    "Don't be sad, you are my happy friend.",
+    "Hello, hi, how are you? Fine, yes, ok.",
+]
+WORDS = sorted({word.strip("!?,.").lower() for sentence in SENTENCES for word in sentence.split()})
+WORD_PIECES = [
+    *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *string.punctuation, *string.ascii_lowercase],
+    *(f"##{letter}" for letter in string.ascii_lowercase),
+    *(word for word in WORDS if len(word) > 1 and word.isalpha()),
+]
+
+
+def bert_config():
+    return BertConfig(
+        vocab_size=len(WORD_PIECES),
+        hidden_size=32,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=64,
+        max_position_embeddings=128,
+    )
+
+
+def bert_tokenizer():
+    return BertTokenizer(vocab={piece: index for index, piece in enumerate(WORD_PIECES)})
+
+
+def write_encoder(folder):
+    torch.manual_seed(0)
+    BertModel(bert_config()).save_pretrained(folder)
+    bert_tokenizer().save_pretrained(folder)
+    return folder
+
+
+def _tiny(model_class, config_class, tokenizer_class, labels, pretrained=False, seed=0, splitting=None, **settings):
+    if pretrained:
+        backend = bert_tokenizer().backend_tokenizer
+        tokenizer = tokenizer_class.from_backend(backend, "[PAD]", "[UNK]", **(splitting or {}))
+        encoder = {"encoder_config": bert_config(), "prefix_ids": [2], "suffix_ids": [3], "word_pooling": "mean"}
+        settings = {**encoder, "piece_tokens": 16, **settings}
+    else:
+        tokenizer = tokenizer_class.from_texts(SENTENCES, min_frequency=1, **(splitting or {}))
+    names = {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
+    sizes = {"vocab_size": len(tokenizer), "embedding_size": 6, "word_hidden_size": 5, "scripts": ["LATIN"]}
+    torch.manual_seed(seed)
+    model = model_class(config_class(**{**names, **sizes, **settings}))
+    with torch.no_grad():  # far from the initial values, so that every input and every weight shows in the result
+        for name, weight in model.named_parameters():
+            if "LayerNorm" not in name:
+                weight.normal_(std=0.15 if "backbone" in name else 0.5)
+    return model.eval(), tokenizer
+
+
+def tiny_sern(**settings):
+    labels = ["anger", "joy", "neutral", "sadness"]
+    return _tiny(SernForTokenClassification, SernConfig, SernTokenizer, labels, dialog_hidden_size=7, **settings)
+
+
+def tiny_han(**settings):
+    labels = ["negative", "positive"]
+    return _tiny(HanForSequenceClassification, HanConfig, HanTokenizer, labels, sentence_hidden_size=4, **settings)
+
+
+def tiny_mind(**settings):
+    sizes = {"sentence_hidden_size": 4, "sequence_hidden_size": 3}
+    return _tiny(HanForStateOfMind, HanStateOfMindConfig, HanTokenizer, ["low", "medium", "high"], **sizes, **settings)
