@@ -10,6 +10,7 @@ from transformers import PreTrainedModel
 from transformers.dynamic_module_utils import custom_object_save
 
 from .collation import IGNORED
+from .sharing import PrivateByDefault
 
 
 def label_loss(logits: Tensor, labels: Tensor, num_items_in_batch: Tensor | int | None = None) -> Tensor:
@@ -37,7 +38,7 @@ def weights_digest(module: nn.Module) -> bytes:
     return digest.digest()
 
 
-class TextModel(PreTrainedModel):
+class TextModel(PrivateByDefault, PreTrainedModel):
     _supports_sdpa = True
     accepts_loss_kwargs = True
     pipeline_class: ClassVar[Any]

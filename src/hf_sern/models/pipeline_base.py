@@ -8,11 +8,12 @@ import torch
 from transformers import Pipeline, PreTrainedModel
 
 from .legibility import foreign_script
+from .sharing import PrivateByDefault
 
 T = TypeVar("T")
 
 
-class TextPipeline(Pipeline):
+class TextPipeline(PrivateByDefault, Pipeline):
     """`preprocess`, `_forward` and `postprocess` each take a whole batch: the base class pads one axis only."""
 
     _load_tokenizer = True

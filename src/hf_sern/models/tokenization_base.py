@@ -9,12 +9,14 @@ from tokenizers.models import WordLevel
 from tokenizers.trainers import WordLevelTrainer
 from transformers import TokenizersBackend
 
+from .sharing import PrivateByDefault
+
 PAD, UNKNOWN = "[PAD]", "[UNK]"
 # Words as NLTK cuts them, "do" + "n't" and "it" + "'s"; any other character stands alone.
 WORD = r"n't\b|(?<=\w)'(?:s|m|d|re|ve|ll)\b|\w+(?=n't\b)|\w+|\.\.\.|\S"
 
 
-class TextTokenizer(TokenizersBackend):
+class TextTokenizer(PrivateByDefault, TokenizersBackend):
     # No __init__ here or in a subclass: with one, transformers reloads a WordLevel model as BPE. Settings are read
     # from `init_kwargs`, which it saves and restores.
 
