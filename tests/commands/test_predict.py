@@ -3,6 +3,7 @@ import io
 import json
 import os
 import re
+import shutil
 import sys
 from collections import Counter
 from pathlib import Path
@@ -246,6 +247,14 @@ def test_a_mistake_is_named_and_nothing_is_written(predict, monkeypatch, content
     monkeypatch.setattr(command, "MAX_PAGE_ROWS", 5)
     predict(content, *flags, fails=message)
     assert {file.name: file.read_text() for file in Path().iterdir()} == {"in.csv": content}
+
+
+@pytest.mark.parametrize("damaged", ["model.safetensors", "tokenizer.json"])
+def test_a_damaged_model_gets_a_message(predict, sern_folder, damaged):
+    shutil.copytree(sern_folder, "model")
+    Path("model", damaged).write_text("{}")
+    predict(CHATS, model="model", fails="Cannot load the model")
+    assert "Traceback" not in predict.said
 
 
 def test_a_mistyped_path_is_never_taken_for_a_hub_id(tmp_path, monkeypatch):

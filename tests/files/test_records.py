@@ -53,8 +53,9 @@ def test_a_dialogs_fields_reach_its_turns_and_none_is_lost(read):
     ]
 
 
-def test_parallel_lists_give_each_turn_its_value(read):
-    rows = read(lines({"dialog": ["Hi", "Bye"], "emotion": ["joy", "sadness"]}))
+@pytest.mark.parametrize("key", ["dialog", "text"])
+def test_parallel_lists_give_each_turn_its_value(read, key):
+    rows = read(lines({key: ["Hi", "Bye"], "emotion": ["joy", "sadness"]}))
     assert [(row["text"], row["emotion"]) for row in rows] == [("Hi", "joy"), ("Bye", "sadness")]
 
 

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 import transformers
-from safetensors import SafetensorError
 
 from hf_sern.registration import TASKS
 
@@ -45,5 +44,6 @@ def load_pipeline(model: str | None, task: str | None = None) -> Any:
         raise ValueError(f"{model} is a model for {tasks[model_type]}, not for {task}.")
     try:
         return transformers.pipeline(tasks[model_type], model=model, trust_remote_code=False)
-    except SafetensorError as error:
-        raise ValueError(f"The weights in {model} are damaged: {error}") from None
+    except Exception as error:  # a damaged file raises anything, and transformers puts tracebacks in its message
+        cause = re.findall(r"^[\w.]*Error: .*", f"{type(error).__name__}: {error}", re.MULTILINE) or [error]
+        raise ValueError(f"Cannot load the model {model}; is a file missing or damaged? {cause[-1]}") from error

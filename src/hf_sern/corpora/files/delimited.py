@@ -32,8 +32,10 @@ def read_delimited(source: Source, delimiter: str | None, text_column: str | Non
         "strict": True,
     }
 
+    title_lines = header.number - 1
+
     def grid() -> Iterator[NumberedCells]:
-        return _grid(source, source.lines(), skip=header.number - 1, **dialect)
+        return _grid(source, source.lines(), skip=title_lines, **dialect)
 
     if dialect["delimiter"] == "\t" and _quotes_are_text(source, header, grid()):
         dialect["quoting"] = csv.QUOTE_NONE

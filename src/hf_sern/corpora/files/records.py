@@ -74,6 +74,8 @@ def _flatten(
         yield {}, place
     bare_texts = all(isinstance(turn, str) for turn in turns)  # then a list as long beside them has a value a turn
     beside = [name for name, value in shared.items() if bare_texts and type(value) is list and len(value) == len(turns)]
+    if bare_texts:
+        turns = [{text_column or "text": turn} for turn in turns]
     own_keys = {name for turn in turns for name in (turn if isinstance(turn, dict) else ["text"])}
     dialog = None
     for at, turn in enumerate(turns):
@@ -97,6 +99,9 @@ def _turns_key(record: dict[str, Any], place: str, text_column: str | None) -> s
     keys = [key for key in lists if plain_name(key) in _LISTS_OF_TURNS]
     if not keys and not any(key == text_column or _has_role(key, "text") for key in record):
         keys = [key for key in lists if record[key] and isinstance(record[key][0], dict)]  # {"data": [...]}
+    if not keys and not any(_has_role(key, "speaker") for key in record if key not in lists):
+        texts = [key for key in lists if record[key] and all(isinstance(item, str) for item in record[key])]
+        keys = [key for key in texts if key == text_column or _has_role(key, "text")]  # {"text": ["Hi", "Bye"]}
     if len(keys) > 1:
         raise ValueError(f"{place}: {keys} could each be the list of turns. Keep one of them.")
     return keys[0] if keys else None
