@@ -11,7 +11,9 @@ from importlib import import_module
 
 TASKS = ("dialog-emotion", "narrative-sentiment", "state-of-mind")
 _SHORT_TASKS = {"dialog": TASKS[0], "narrative": TASKS[1], "mind": TASKS[2]}
+_SPLITS = ("train", "validation", "test")
 _FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "transcript", "lines", "text")
+_MODEL_HELP = "a folder, or a Hub id such as owner/name"
 _COLUMN_HELP = {
     "text": "what was said or written",
     "speaker": "who said it",
@@ -28,13 +30,8 @@ _COLUMN_HELP = {
 def predict(parser: ArgumentParser) -> None:
     """Label the turns of dialogs, or narratives, in your own files."""
     parser.add_argument("files", nargs="*", metavar="FILE", help="files or folders; none, or -, is standard input")
-    parser.add_argument("--model", help="a folder or a Hub id such as owner/name (default: the bundled model)")
-    parser.add_argument(
-        "--task",
-        choices=TASKS,
-        type=lambda name: _SHORT_TASKS.get(name, name.replace("_", "-")),
-        help="default: the task of --model, or dialog-emotion",
-    )
+    parser.add_argument("--model", help=f"{_MODEL_HELP} (default: the bundled model)")
+    add_task_flag(parser)
     parser.add_argument("-o", "--output", metavar="PATH", help="write a .csv, .jsonl, .parquet or .html file")
     parser.add_argument("--summary", action="store_true", help="one row for each dialog and speaker")
     parser.add_argument("--explain", action="store_true", help="add the turns, or sentences, that were attended to")
@@ -42,7 +39,70 @@ def predict(parser: ArgumentParser) -> None:
     add_file_flags(parser, ["text", "speaker", "dialog", "position", "person", "baseline"])
 
 
-COMMANDS = [predict]
+def train(parser: ArgumentParser) -> None:
+    """Train a model from a recipe."""
+    parser.usage = "hf-sern train RECIPE --data_dir DATA --output_dir OUT [--FIELD VALUE ...]"
+    parser.epilog = (
+        "RECIPE is a YAML file, or the name of one that ships with hf_sern: sern-finetune and han-finetune adapt the "
+        "bundled models to a labelled table of your own. A flag overrides any field of a recipe, as in --seed 1, "
+        "--epochs 5, --label_column mood, --skip_test, --overwrite or --push_to_hub owner/name. docs/training.md lists "
+        "them. Repeat the command to resume a run that was cut off."
+    )
+    parser.set_defaults(arguments=[])
+
+
+def evaluate(parser: ArgumentParser) -> None:
+    """Score a model on labelled data."""
+    parser.epilog = "Other flags go to the corpus, as in --classes 4, --label_column mood or --encoding cp1252."
+    parser.add_argument("model", metavar="MODEL", help=f"{_MODEL_HELP}, or 'bundled'")
+    parser.add_argument("--data_dir", required=True, metavar="DATA", help="a labelled table, or a corpus's folder")
+    parser.add_argument("--corpus", help="such as meld (default: table for a file, else the one MODEL was trained on)")
+    parser.add_argument("--split", choices=_SPLITS, help="default: test, or all of a new table that has no splits")
+    add_task_flag(parser)
+    parser.add_argument(
+        "-o", "--output", metavar="PATH", help="predictions as .csv, .jsonl or .parquet, or an .html page"
+    )
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    parser.set_defaults(arguments=[])
+
+
+def phrases(parser: ArgumentParser) -> None:
+    """List the words and phrases that carry each class of a narrative model."""
+    parser.add_argument("files", nargs="+", metavar="FILE", help="files or folders of narratives, or a corpus's folder")
+    parser.add_argument("--model", help=f"{_MODEL_HELP} (default: the bundled model)")
+    parser.add_argument("--corpus", help="such as movie_reviews, if FILE is a published corpus")
+    parser.add_argument("--split", choices=_SPLITS, default="test", help="of the corpus (default: test)")
+    parser.add_argument("--top", type=int, default=15, help="words, and phrases, for each class (default: 15)")
+    parser.add_argument("--min_narratives", type=int, default=2, help="that a phrase must stand in (default: 2)")
+    parser.add_argument("-o", "--output", metavar="PATH", help="write a .csv, .jsonl or .parquet file")
+    add_file_flags(parser, ["text"])
+    parser.set_defaults(position_column=None)
+
+
+def push(parser: ArgumentParser) -> None:
+    """Upload a model, with its tokenizer, code and card, to the Hugging Face Hub."""
+    parser.add_argument("model", metavar="MODEL", help="the model's folder")
+    parser.add_argument("repo_id", metavar="REPO_ID", help="owner/name")
+    parser.add_argument("--public", action="store_true", help="a word vocabulary can hold names from the training text")
+
+
+def export(parser: ArgumentParser) -> None:
+    """Write a dialog model as ONNX, to deploy it without PyTorch."""
+    parser.add_argument("model", metavar="MODEL", help=f"{_MODEL_HELP}, or 'bundled'")
+    parser.add_argument("output_dir", metavar="OUT", help="a new folder")
+    parser.add_argument("--fp32", action="store_true", help="do not quantise a pretrained encoder")
+
+
+COMMANDS = [predict, train, evaluate, phrases, push, export]
+
+
+def add_task_flag(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--task",
+        choices=TASKS,
+        type=lambda name: _SHORT_TASKS.get(name, name.replace("_", "-")),
+        help="default: the model's task, or dialog-emotion",
+    )
 
 
 def add_file_flags(parser: ArgumentParser, roles: Iterable[str]) -> None:
@@ -64,7 +124,11 @@ def parse(argv: Sequence[str]) -> Namespace:
         about = declare.__doc__
         declare(commands.add_parser(declare.__name__, help=about, description=about, allow_abbrev=False))
     flags_end = argv.index("--") if "--" in argv else len(argv)
-    return parser.parse_args([*map(_with_underscores, argv[:flags_end]), *argv[flags_end:]])
+    args, others = parser.parse_known_args([*map(_with_underscores, argv[:flags_end]), *argv[flags_end:]])
+    if others and "arguments" not in args:  # only a command that declares `arguments` takes flags that it does not list
+        parser.error(f"unrecognized arguments: {' '.join(others)}")
+    args.arguments = others
+    return args
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -30,7 +30,7 @@ def locate_model(model: str) -> str:
 def load_pipeline(model: str | None, task: str | None = None) -> Any:
     """The pipeline of `model`, or the bundled one of `task`. Its `task_name` says which task that is."""
     transformers.logging.disable_progress_bar()
-    if model is None:
+    if model in (None, "bundled"):
         task = task or "dialog-emotion"
         if (bundled := TASKS[task].bundled) is None:
             raise ValueError(f"No {task} model is bundled. Name one with --model; `hf-sern train` makes one.")

@@ -86,6 +86,12 @@ class TableBuilder(CorpusBuilder):
             raise self.not_found(f"it holds several tables ({names}), and not one for each split")
         return named
 
+    def names_its_splits(self) -> bool:
+        """Whether the files or a column say which rows are for testing."""
+        if "train" not in self.tables or len(self.tables) > 1:
+            return True
+        return self.open(self.tables["train"]).find_column("split", self.options.get("split_column")) is not None
+
     def records(self, split: str) -> list[Record]:
         return [record for record in self._all_records if record.split == split]
 

@@ -1,5 +1,6 @@
 """One view of the three tasks' data: a case is what a pipeline takes as one input, with its labels."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
@@ -111,3 +112,8 @@ def training_targets(cases: Sequence[Case], classes: int, balanced: bool) -> lis
         raise ValueError("The train split needs examples of at least two labels.")
     weights = totals.sum() / np.count_nonzero(totals) / np.where(totals, totals, 1) if balanced else 1
     return [np.where(matrix.any(1, keepdims=True), matrix * weights, IGNORED) for matrix in matrices]
+
+
+def cases_digest(cases: Sequence[Case]) -> str:
+    """Lets `hf-sern evaluate` recognise a run's data again. It depends on the texts, not on file names or row order."""
+    return hashlib.sha256(repr(sorted(all_texts(cases))).encode()).hexdigest()[:16]

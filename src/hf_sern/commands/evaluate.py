@@ -1,0 +1,114 @@
+"""`hf-sern evaluate`: a model's scores on labelled data, through the pipeline that users call."""
+
+import json
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import yaml
+from transformers.utils import cached_file
+
+from hf_sern.corpora import DIALOG_CORPORA, NARRATIVE_CORPORA
+from hf_sern.report.page import report
+from hf_sern.training.cases import Case, cases_digest, load_cases
+from hf_sern.training.metrics import EmotionMetrics
+from hf_sern.training.recipe import parse_flags
+
+from .inputs import DIALOG, SENTIMENT
+from .loading import load_pipeline
+from .output import Sheet, check_output, write_page, write_sheet
+from .terminal import printable, progress, tell
+
+Results = list[dict[str, Any]]
+
+
+def run(args: Namespace) -> None:
+    data = Path(args.data_dir).expanduser()
+    output = None if args.output is None else check_output(args.output, data.iterdir() if data.is_dir() else [data])
+    pipe = load_pipeline(args.model, args.task)
+    cases, data_labels = _load(pipe, data, args)
+    known = {label.casefold(): label for label in pipe.labels}
+    names = [known.get(label.casefold(), label) for label in data_labels]
+    unknown = [name for name in names if name not in pipe.labels]
+    if len(unknown) == len(names):
+        raise ValueError(f"The data's labels {names} are none of the model's, {pipe.labels}.")
+    if unknown:
+        tell(f"The model cannot give the labels {unknown}, so it gets every such row wrong.")
+
+    answers = _predict(pipe, cases, names)
+    rows, labels = [row for answer in answers for row in answer], pipe.labels + unknown
+    scores = EmotionMetrics().compute(
+        predictions=[labels.index(row["label"]) for row in rows],
+        references=[-1 if row["true_label"] is None else labels.index(row["true_label"]) for row in rows],
+        labels=labels,
+    )
+    if output and output.suffix.lower() == ".html":
+        write_page(
+            output, report(rows if pipe.task_name == SENTIMENT else answers, names=[case.name for case in cases])
+        )
+    elif output:
+        columns = ["id", *(["speaker"] if pipe.task_name == DIALOG else []), "text", "true_label", "label", "score"]
+        write_sheet(output, Sheet([*columns, "scores", "warning"], lambda: rows, {"scores": pipe.labels}))
+    print(json.dumps(scores) if args.json else _tables(scores))
+
+
+def _load(pipe: Any, data: Path, args: Namespace) -> tuple[list[Case], list[str]]:
+    """By default, data is read as the model's own run read it, and nothing that the run learned from is scored."""
+    recipe = _run_file(pipe, "recipe.yaml")
+    corpora = DIALOG_CORPORA if pipe.task_name == DIALOG else NARRATIVE_CORPORA
+    corpus = args.corpus or ("table" if data.is_file() and data.suffix != ".zip" else recipe.get("corpus", "table"))
+    options = parse_flags(args.arguments)
+    if corpus == recipe.get("corpus") and corpus != "table":
+        options = {name: recipe[name] for name in corpora[corpus].choices if name in recipe} | options
+
+    def read(split: str, **more: Any) -> tuple[list[Case], list[str]]:
+        cases, labels = load_cases(pipe.task_name, corpus, data, [split], **options, **more)
+        return cases[split], labels
+
+    if args.split or corpus != "table":
+        return read(args.split or "test")
+    table: Any = corpora[corpus](data, splits=["test"], **options)
+    if table.names_its_splits():
+        return read("test")
+    try:
+        was_trained_on = cases_digest(read("validation")[0]) == _run_file(pipe, "validation_results.json").get(
+            "validation_digest"
+        )
+    except (ValueError, OSError):  # a table that cannot be split was not trained on; a real fault shows again below
+        was_trained_on = False
+    if was_trained_on:
+        tell("The model was trained on this table, so only the test split that it held out is scored.")
+        return read("test")
+    return read("test", as_split="test")
+
+
+def _run_file(pipe: Any, name: str) -> dict[str, Any]:
+    path = cached_file(pipe.model.name_or_path, name, _raise_exceptions_for_missing_entries=False)
+    return {} if path is None else yaml.safe_load(Path(path).read_bytes())
+
+
+def _predict(pipe: Any, cases: list[Case], names: list[str]) -> list[Results]:
+    answers = []
+    with progress("Scoring", sum(len(case.ids) for case in cases)) as bar:
+        for case, answer in zip(cases, pipe(case.pipeline_input(names) for case in cases), strict=True):
+            entries = zip(
+                case.ids, case.texts, case.labels, [answer] if pipe.task_name == SENTIMENT else answer, strict=True
+            )
+            answers.append(
+                [
+                    {"id": name, "text": text, "true_label": names[label] if label >= 0 else None, **result}
+                    for name, text, label, result in entries
+                ]
+            )
+            bar.update(len(case.ids))
+    return answers
+
+
+def _tables(scores: dict[str, Any]) -> str:
+    overall = pd.Series({name: value for name, value in scores.items() if isinstance(value, float)})
+    labels = list(map(printable, scores["per_class"]))
+    per_class = pd.DataFrame(list(scores["per_class"].values()), labels)
+    confusion = pd.DataFrame(scores["confusion_matrix"], labels, labels)
+    figures = [table.to_string(float_format="{:.3f}".format) for table in (overall, per_class)]
+    return "\n\n".join([*figures, "Rows are true labels, columns predicted ones.\n" + confusion.to_string()])
