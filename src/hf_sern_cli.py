@@ -87,9 +87,10 @@ def push(parser: ArgumentParser) -> None:
 
 
 def export(parser: ArgumentParser) -> None:
-    """Write a dialog model as ONNX, to deploy it without PyTorch."""
+    """Write a dialog or sentiment model as ONNX, to deploy it without PyTorch."""
     parser.add_argument("model", metavar="MODEL", help=f"{_MODEL_HELP}, or 'bundled'")
     parser.add_argument("output_dir", metavar="OUT", help="a new folder")
+    add_task_flag(parser)
     parser.add_argument("--fp32", action="store_true", help="do not quantise a pretrained encoder")
 
 

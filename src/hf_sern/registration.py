@@ -10,8 +10,10 @@ from transformers.pipelines import PIPELINE_REGISTRY
 
 from .models.modeling_han import HanForSequenceClassification, HanForStateOfMind
 from .models.modeling_sern import SernForTokenClassification
+from .models.pipeline_base import TextPipeline
 from .models.tokenization_han import HanTokenizer
 from .models.tokenization_sern import SernTokenizer
+from .runtime.backend import OnnxBackend
 
 PRETRAINED = Path(__file__).parent / "pretrained"
 
@@ -30,6 +32,7 @@ TASKS = {
 
 
 def register() -> None:
+    TextPipeline.fast_backend = OnnxBackend
     for name, (model_class, tokenizer_class, bundled) in TASKS.items():
         config_class, pipeline_class = model_class.config_class, model_class.pipeline_class
         auto_model = getattr(transformers, pipeline_class.auto_class)

@@ -20,14 +20,12 @@ turns = st.one_of(
 dialogs = st.lists(turns, max_size=9)
 
 
-@pytest.fixture(
-    scope="module",
-    params=[{}, {"pretrained": True, "speaker_aware": True, "residual": True, "window": 3}],
-    ids=["paper", "pretrained"],
-)
+@pytest.fixture(scope="module", params=["paper torch", "paper onnx", "pretrained torch", "pretrained onnx"])
 def emotions(request):
-    model, tokenizer = tiny_sern(**request.param)
-    return pipeline("dialog-emotion", model=model, tokenizer=tokenizer)
+    kind, backend = request.param.split()
+    settings = {} if kind == "paper" else {"pretrained": True, "speaker_aware": True, "residual": True, "window": 3}
+    model, tokenizer = tiny_sern(**settings)
+    return pipeline("dialog-emotion", model=model, tokenizer=tokenizer, backend=backend)
 
 
 def numbers(results):

@@ -14,8 +14,8 @@ STORY = "  😀 We walked home.\r\n\r\nThat is awful, I'm so sorry. Zebras!"
 stories = st.lists(st.sampled_from([*SENTENCES, "fine " * 30, "\n\n"]), max_size=6).map(" ".join)
 
 
-def build(task, parts):
-    return pipeline(task, model=parts[0], tokenizer=parts[1])
+def build(task, parts, **options):
+    return pipeline(task, model=parts[0], tokenizer=parts[1], **options)
 
 
 @pytest.fixture(scope="module", params=[False, True], ids=["paper", "pretrained"])
@@ -33,6 +33,7 @@ def scores(results):
 
 
 def test_results_are_the_models_probabilities(sentiment):
+    sentiment = build("narrative-sentiment", (sentiment.model, sentiment.tokenizer), backend="torch")
     with torch.no_grad():
         expected = sentiment.model(**sentiment.tokenizer([STORY, "Fine"], return_tensors="pt")).logits.softmax(-1)
     np.testing.assert_allclose(scores(sentiment([STORY, "Fine"])), expected, atol=1e-6)

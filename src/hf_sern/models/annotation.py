@@ -27,8 +27,9 @@ def annotate(
         return table.with_format(None)[name][:]
 
     texts = cells(find_column(columns, "text", text_column, required=True))
-    speakers = cells(find_column(columns, "speaker", speaker_column))
-    roles = cells(next((name for name in columns if plain_name(name) == "role"), None))
+    speaker_column = find_column(columns, "speaker", speaker_column)
+    speakers = cells(speaker_column)
+    speaker_key = "role" if plain_name(speaker_column) == "role" else "speaker"  # beside a name, a role is a job title
     dialog_column = find_column(columns, "dialog", dialog_column)
     rows_by_dialog: dict[Any, list[int]] = {}
     for row, dialog in enumerate(cells(dialog_column)):
@@ -41,7 +42,7 @@ def annotate(
         for row in rows:
             text = str(texts[row]) if isinstance(texts[row], int | float) else texts[row]  # a message such as 42
             speaker = None if speakers[row] == "" else speakers[row]
-            dialog.append(read_turn({"speaker": speaker, "role": roles[row], "text": text}, f"row {row}", spoken))
+            dialog.append(read_turn({speaker_key: speaker, "text": text}, f"row {row}", spoken))
             spoken += dialog[-1].identity is not None
         return dialog
 

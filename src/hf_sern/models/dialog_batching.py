@@ -34,12 +34,12 @@ def read_stretches(model: Any, stretches: list[Stretch], tokens: list[list[int]]
     device = model.device
     flat = torch.from_numpy(np.fromiter(chain.from_iterable(tokens), np.int64)).to(device)
     utterances = model.text_encoder(flat, np.fromiter(map(len, tokens), np.int64))[0]
-    numbers, speakers = [], []
+    numbers, speakers, is_speaker_aware = [], [], model.config.speaker_aware
     for history, turns in stretches:
         for number, turn in enumerate(turns, history.messages):
             if turn.identity is not None:
                 numbers.append(number)
-                speakers.append(speaker_id(turn.identity, history.salt) if model.config.speaker_aware else 0)
+                speakers.append(speaker_id(turn.identity, history.salt) if is_speaker_aware else 0)
     all_numbers, all_speakers = np.array(numbers, np.int64), np.array(speakers, np.int64)
     counts = np.array([sum(turn.identity is not None for turn in stretch.turns) for stretch in stretches])
     starts, active = offsets(counts), np.flatnonzero(counts)

@@ -61,19 +61,21 @@ class DialogContext(nn.Module):
         hidden = self.initial_hidden.expand(dialogs, -1)
         return SernState(hidden, hidden.new_zeros(dialogs, 0, self.size), hidden.new_zeros(dialogs, 0).long())
 
-    def forward(self, utterances: Tensor, speaker_ids: Tensor, state: SernState) -> tuple[Tensor, Tensor, SernState]:
+    def forward(
+        self, utterances: Tensor, speaker_ids: Tensor, hidden: Tensor, memory: Tensor, memory_speaker_ids: Tensor
+    ) -> tuple[Tensor, ...]:
         """Continue dialogs by some turns: `utterances` is (dialogs, turns, size), `speaker_ids` ABSENT in padding.
 
-        Returns logits (dialogs, turns, labels), the attention paid to the turn k steps back (dialogs, turns, k), and
-        the state after each dialog's last real turn.
+        Takes the fields of a `SernState`. Returns logits (dialogs, turns, labels), the attention paid to the turn k
+        steps back (dialogs, turns, k), and the fields of the state after each dialog's last real turn.
         """
         states = utterances  # (dialogs, turns, size)
         if self.gru is not None:
-            states = self.gru(utterances, state.hidden[None].contiguous())[0]  # equations 1 to 3
-        keys = torch.cat([state.memory, states], 1)  # (dialogs, slots + turns, size)
-        key_speakers = torch.cat([state.speaker_ids, speaker_ids], 1)
+            states = self.gru(utterances, hidden[None].contiguous())[0]  # equations 1 to 3
+        keys = torch.cat([memory, states], 1)  # (dialogs, slots + turns, size)
+        key_speakers = torch.cat([memory_speaker_ids, speaker_ids], 1)
         places = torch.arange(keys.shape[1], device=keys.device)
-        now = places[state.memory.shape[1] :, None]
+        now = places[memory.shape[1] :, None]
         distance = now - places  # (turns, slots + turns)
         visible = (distance >= 0) & (key_speakers != ABSENT)[:, None]
         if self.window is not None:
@@ -87,9 +89,9 @@ class DialogContext(nn.Module):
 
         attention = torch.stack(weights).sum(0).detach() if weights else visible.to(logits.dtype)
         lags = places if self.window is None else places[: self.window + 1]
-        by_lag = attention.gather(2, (now - lags).clamp(min=0).expand(len(attention), -1, -1)) * (lags <= now)
+        by_lag = attention.gather(2, (now - lags).clamp(min=0).expand(attention.shape[0], -1, -1)) * (lags <= now)
         by_lag = by_lag / by_lag.sum(-1, keepdim=True).clamp(min=1)
-        return logits, by_lag, self._next_state(state.hidden, states, keys, key_speakers, speaker_ids)
+        return logits, by_lag, *self._next_state(hidden, states, keys, key_speakers, speaker_ids)
 
     def _attend(self, states: Tensor, keys: Tensor, visible: Tensor, distance: Tensor, own: Tensor) -> list[Tensor]:
         """Equation 12, for each head."""

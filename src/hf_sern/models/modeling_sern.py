@@ -96,7 +96,8 @@ class SernForTokenClassification(TextModel):
         logits, attentions = [], []
         for start in range(0, utterances.shape[1], TURNS_AT_ONCE):
             block = slice(start, start + TURNS_AT_ONCE)
-            block_logits, attention, state = self.context(utterances[:, block], speaker_ids[:, block], state)
+            block_logits, attention, *fields = self.context(utterances[:, block], speaker_ids[:, block], *state)
+            state = SernState(*fields)
             logits.append(block_logits)
             if output_attentions:
                 attentions.append(attention)

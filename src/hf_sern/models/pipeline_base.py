@@ -12,6 +12,8 @@ from .sharing import PrivateByDefault
 
 T = TypeVar("T")
 
+BACKENDS = ("auto", "torch", "onnx", "onnx-fp32")
+
 
 class TextPipeline(PrivateByDefault, Pipeline):
     """`preprocess`, `_forward` and `postprocess` each take a whole batch: the base class pads one axis only."""
@@ -21,8 +23,12 @@ class TextPipeline(PrivateByDefault, Pipeline):
 
     task_name: ClassVar[str]
     auto_class: ClassVar[str]
+    # The hook for a faster back end, which hf_sern fills: it makes a callable that returns a stand-in for the model.
+    fast_backend: ClassVar[Callable[[PreTrainedModel, str], Callable[[], Any]] | None] = None
 
-    def __init__(self, model: PreTrainedModel, tokenizer: Any = None, **kwargs: Any) -> None:
+    def __init__(self, model: PreTrainedModel, tokenizer: Any = None, backend: str = "auto", **kwargs: Any) -> None:
+        if backend not in BACKENDS:
+            raise ValueError(f"backend is {backend!r}; it must be one of {', '.join(BACKENDS)}.")
         found = getattr(getattr(model, "pipeline_class", None), "task_name", None)
         if found != self.task_name:
             kind = f"one for {found}" if found else f"a {type(model).__name__}"
@@ -31,6 +37,15 @@ class TextPipeline(PrivateByDefault, Pipeline):
         super().__init__(model, tokenizer, **kwargs)
         self.labels: list[str] = model.config.labels
         self._unknown_id = tokenizer.unk_token_id
+        self._scripts = model.config.scripts
+        make_backend = TextPipeline.fast_backend
+        if make_backend is None and backend.startswith("onnx"):
+            raise ValueError(f"backend={backend!r} needs the hf_sern package.")
+        self._backend = None if make_backend is None or backend == "torch" else make_backend(model, backend)
+
+    def running_model(self) -> Any:
+        """The model, or its faster stand-in."""
+        return self.model if self._backend is None else self._backend()
 
     def _sanitize_parameters(self, explain: bool | None = None, **unknown: Any) -> tuple[dict, dict, dict]:
         if unknown:
@@ -55,7 +70,7 @@ class TextPipeline(PrivateByDefault, Pipeline):
     def _verdict(self, probabilities: list[float], text: str, tokens: list[int]) -> dict[str, Any]:
         """The label and scores of one text, with a warning if the model could not read it."""
         warning = {}
-        if script := foreign_script(text, self.model.config.scripts):
+        if script := foreign_script(text, self._scripts):
             warning["warning"] = f"This model was not trained on the {script} script, so the label is a guess."
             probabilities = without_confidence(probabilities)
         elif tokens and tokens.count(self._unknown_id) == len(tokens):

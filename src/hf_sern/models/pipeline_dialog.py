@@ -122,7 +122,7 @@ class DialogEmotionPipeline(TextPipeline):
         return stretches, [encoding.ids for encoding in self.tokenizer.encode_texts(texts)]
 
     def _forward(self, inputs: tuple[list[Stretch], list[list[int]]], explain: bool) -> tuple[Any, ...]:
-        return *inputs, read_stretches(self.model, *inputs, explain), explain
+        return *inputs, read_stretches(self.running_model(), *inputs, explain), explain
 
     def postprocess(
         self, outputs: tuple[list[Stretch], list[list[int]], list[Reading], bool]

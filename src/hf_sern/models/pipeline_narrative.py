@@ -62,7 +62,8 @@ class NarrativePipeline(TextPipeline):
 
     def _forward(self, people: list[Person], explain: bool) -> tuple[list[Person], Any]:
         batch = collate([narrative_example(*person) for person in people])
-        return people, self.model(**{key: batch[key].to(self.device) for key in batch}, output_attentions=explain)
+        model = self.running_model()
+        return people, model(**{key: batch[key].to(model.device) for key in batch}, output_attentions=explain)
 
     def postprocess(self, outputs: tuple[list[Person], Any]) -> list[list[Result]]:
         people, output = outputs

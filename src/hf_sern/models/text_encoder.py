@@ -60,6 +60,7 @@ class TextEncoder(nn.Module):
         self.piece_tokens = config.piece_tokens
         self.is_pretrained = config.encoder_config is not None
         self.output_size = self.reader.summariser.output_size
+        self.spare_tokens = 32  # padding that costs as much as one more call of the reader
 
     def forward(
         self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None = None
@@ -85,6 +86,7 @@ class TextEncoder(nn.Module):
         # One more group costs a transformer a fixed overhead, and a recurrent network an overhead for every step.
         # A GPU has room for much more padding than a CPU, which is fastest while a group fits its cache.
         scale = 1 if tokens.device.type == "cpu" else 16
+        spare = self.spare_tokens * scale
         if self.is_pretrained:
-            return read_in_groups(self.reader, tokens, lengths, positions, 1024 * scale, lambda _: 32 * scale)
-        return read_in_groups(self.reader, tokens, lengths, positions, 16384 * scale, lambda width: 32 * scale * width)
+            return read_in_groups(self.reader, tokens, lengths, positions, 1024 * scale, lambda _: spare)
+        return read_in_groups(self.reader, tokens, lengths, positions, 16384 * scale, lambda width: spare * width)

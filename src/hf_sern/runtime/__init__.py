@@ -1,0 +1,1 @@
+"""The fast CPU back end: the PyTorch modules, exported to ONNX Runtime."""

@@ -1,0 +1,118 @@
+import pickle
+
+import numpy as np
+import onnx
+import pytest
+import torch
+from tiny import SENTENCES, tiny_han, tiny_mind, tiny_sern
+from transformers import pipeline
+
+from hf_sern.runtime import graphs, sessions
+
+DIALOGS = [SENTENCES * 3, ["", "fine " * 40], SENTENCES[:1]]
+
+
+def build(parts, task="dialog-emotion", **options):
+    return pipeline(task, model=parts[0], tokenizer=parts[1], **options)
+
+
+def numbers(results):
+    """Every float in a result, however nested."""
+    if isinstance(results, dict | list):
+        return [x for value in (results.values() if isinstance(results, dict) else results) for x in numbers(value)]
+    return [results] if isinstance(results, float) else []
+
+
+def gap(first, second):
+    return np.abs(np.subtract(numbers(first), numbers(second))).max()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"attention_score": "concat", "window": 0, "word_encoder": "bigru", "word_pooling": "attention"},
+        {"dialog_encoder": "none", "attention_score": "none", "word_encoder": "fc"},
+        {"pretrained": True, "speaker_aware": True, "residual": True, "attention_score": "general", "window": 4},
+    ],
+    ids=str,
+)
+def test_the_exported_dialog_model_is_the_pytorch_one(settings):
+    parts = tiny_sern(**settings)
+    exported, reference = build(parts, backend="onnx-fp32"), build(parts, backend="torch")
+    assert isinstance(exported.running_model().context, sessions.OnnxModule)
+    assert gap(exported(DIALOGS, explain=True), reference(DIALOGS, explain=True)) < 1e-5
+
+
+@pytest.mark.parametrize("pretrained", [False, True])
+def test_the_exported_sentence_encoder_is_the_pytorch_one(pretrained):
+    parts, texts = tiny_han(pretrained=pretrained, word_pooling="attention"), [" ".join(dialog) for dialog in DIALOGS]
+    exported, reference = (build(parts, "narrative-sentiment", backend=name) for name in ("onnx-fp32", "torch"))
+    assert isinstance(exported.running_model().text_encoder.reader, sessions.OnnxModule)
+    assert gap(exported(texts, explain=True), reference(texts, explain=True)) < 1e-5
+
+
+def test_the_default_is_int8_near_pytorch_and_a_conversation_moves_between_them():
+    parts = tiny_sern(pretrained=True, window=4, speaker_aware=True)
+    fast, reference = build(parts), build(parts, backend="torch")
+    assert 1e-6 < gap(fast(DIALOGS), reference(DIALOGS)) < 0.05
+    chat = fast.conversation()
+    fast.advance([(chat, SENTENCES[:-1])])
+    assert gap(reference.conversation(chat.to_bytes()).add(SENTENCES[-1]), reference(SENTENCES)[-1]) < 0.05
+
+
+def test_int8_products_cannot_overflow_16_bits_on_a_cpu_without_vnni():
+    graph = graphs.reader_graph(tiny_sern(pretrained=True)[0], quantised=True).graph
+    weights = [
+        onnx.numpy_helper.to_array(each) for each in graph.initializer if each.data_type == onnx.TensorProto.INT8
+    ]
+    assert len(weights) == 12
+    assert 2 * 255 * max(np.abs(each.astype(int)).max() for each in weights) <= 32767
+
+
+def train_a_step(model, tokenizer):
+    model(**tokenizer.encode_dialogs([[{"text": "Hello", "label": 1}]])).loss.backward()
+    torch.optim.AdamW(model.parameters(), lr=0.1, fused=True).step()
+
+
+def write_through_data(model, _):
+    model.context.classifier.weight.data.neg_()
+
+
+def load_other_weights(model, _):
+    model.load_state_dict(tiny_sern(seed=1)[0].state_dict())
+
+
+def replace_the_head(model, _):
+    model.context.classifier = torch.nn.Linear(7, 4)
+
+
+@pytest.mark.parametrize("change", [train_a_step, write_through_data, load_other_weights, replace_the_head])
+def test_weights_are_never_stale(change):
+    parts = tiny_sern()
+    fast = build(parts)
+    before = fast(SENTENCES)
+    change(*parts)
+    assert gap(fast(SENTENCES), before) > 1e-2
+    assert gap(fast(SENTENCES), build(parts, backend="torch")(SENTENCES)) < 1e-5
+
+
+def test_an_encoder_that_int8_would_distort_stays_in_fp32(monkeypatch):
+    monkeypatch.setattr(sessions, "MAX_QUANTISATION_ERROR", 1e-9)
+    parts = tiny_sern(pretrained=True)
+    assert gap(build(parts)(SENTENCES), build(parts, backend="torch")(SENTENCES)) < 1e-5
+
+
+def test_what_cannot_be_exported_runs_on_pytorch_unless_onnx_was_asked_for():
+    parts, person = tiny_mind(sharing="none", positions=2), {"baseline": "low", "narratives": SENTENCES[:2]}
+    assert build(parts, "state-of-mind").running_model() is parts[0]
+    with pytest.raises(ValueError, match="share weights"):
+        build(parts, "state-of-mind", backend="onnx")(person)
+    with pytest.raises(ValueError, match="auto, torch, onnx"):
+        build(parts, "state-of-mind", backend="tensorrt")
+
+
+def test_a_used_pipeline_can_be_pickled():
+    fast = build(tiny_sern(pretrained=True))
+    expected = fast(SENTENCES)
+    assert pickle.loads(pickle.dumps(fast))(SENTENCES) == expected
