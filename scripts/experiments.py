@@ -1,11 +1,12 @@
-"""What the reproduction scripts share: resumable runs in parallel, and tables written into the docs."""
+"""What the scripts share: resumable runs in parallel, and tables written into the docs."""
 
 import argparse
 import hashlib
 import json
 import multiprocessing
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,12 @@ def predictions(recipe: Recipe) -> dict[str, np.ndarray]:
 
 def scores(predicted: np.ndarray, true: np.ndarray, labels: Sequence[str] = ()) -> dict[str, Any]:
     return EmotionMetrics().compute(predictions=predicted, references=true, labels=labels)
+
+
+def seconds(function: Callable[..., Any], *arguments: Any, **options: Any) -> float:
+    start = time.perf_counter()
+    function(*arguments, **options)
+    return time.perf_counter() - start
 
 
 def mean_and_spread(values: Sequence[float]) -> str:

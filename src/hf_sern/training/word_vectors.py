@@ -31,14 +31,14 @@ def read_word_vectors(path: Path, tokenizer: Any) -> dict[int, np.ndarray]:
     try:
         with path.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, 1):
-                if not (cells := line.split()):
+                if not (cells := list(filter(None, line.rstrip("\n").replace("\t", " ").split(" ")))):  # not at U+00A0
                     continue
                 if size is None:
                     is_header = len(cells) == 2 and all(map(str.isdigit, cells))
                     size = int(cells[1]) if is_header else len(cells) - 1
                     if is_header:
                         continue
-                if len(cells) < size or not size:
+                if len(cells) <= size or not size:
                     raise ValueError(f"line {number} has {len(cells) - 1} numbers, not {size or 'a vector'}")
                 token = vocabulary.get(normalise(" ".join(cells[:-size])))  # a few GloVe words hold spaces
                 if token is not None and token not in vectors:

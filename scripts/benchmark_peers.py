@@ -1,0 +1,112 @@
+"""The systems that people use today, each from strings to labelled results. Their heads are untrained: only time counts."""
+
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import onnxruntime
+import torch
+from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.transformers.optimizer import optimize_model
+from scipy.special import softmax
+from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
+
+from hf_sern.models.ragged import length_groups
+
+LABELS = ["anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise"]
+Dialogs = list[list[dict[str, str]]]
+
+
+def classifier(name: str, **options: Any) -> tuple[Any, Any]:
+    model = AutoModelForSequenceClassification.from_pretrained(name, id2label=dict(enumerate(LABELS)), **options)
+    return model.eval(), AutoTokenizer.from_pretrained(name)
+
+
+class StockPipeline:
+    """Peer A: distilroberta in the transformers pipeline; in bulk sorted by length, 32 at a time."""
+
+    def __init__(self) -> None:
+        model, tokenizer = classifier("distilbert/distilroberta-base")
+        self.pipe = pipeline("text-classification", model=model, tokenizer=tokenizer, top_k=None, truncation=True)
+
+    def bulk(self, dialogs: Dialogs) -> Any:
+        return self.pipe(sorted((turn["text"] for dialog in dialogs for turn in dialog), key=len), batch_size=32)
+
+    def live(self) -> Any:
+        return lambda turn: self.pipe(turn["text"])
+
+
+class FusedInt8:
+    """Peer B: distilroberta with fused attention in int8 ONNX Runtime, grouped by length as our own encoder is."""
+
+    def __init__(self) -> None:
+        model, tokenizer = classifier("distilbert/distilroberta-base", attn_implementation="eager")
+        self.tokenizer, names = tokenizer.backend_tokenizer, ["input_ids", "attention_mask"]
+        self.tokenizer.enable_truncation(512)
+        example = torch.full((2, 5), 5), torch.tensor([[1] * 5, [1, 1, 1, 0, 0]])
+        with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
+            plain, fused, int8 = (str(Path(folder, f"{name}.onnx")) for name in ("plain", "fused", "int8"))
+            axes = {name: {0: "texts", 1: "tokens"} for name in names}
+            torch.onnx.export(
+                model, example, plain, dynamo=False, opset_version=17, input_names=names, dynamic_axes=axes
+            )
+            optimised = optimize_model(plain, "bert", model.config.num_attention_heads, model.config.hidden_size)
+            if optimised.get_fused_operator_statistics()["Attention"] != model.config.num_hidden_layers:
+                raise RuntimeError("Peer B's attention was not fused, so it would be slower than it can be.")
+            optimised.save_model_to_file(fused)
+            defaults = {"DefaultTensorType": onnx.TensorProto.FLOAT}
+            quantize_dynamic(fused, int8, weight_type=QuantType.QInt8, reduce_range=True, extra_options=defaults)
+            self.session = session(int8)
+
+    def bulk(self, dialogs: Dialogs) -> Any:
+        texts = [turn["text"] for dialog in dialogs for turn in dialog]
+        tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
+        results = {}
+        for group in length_groups(np.array(list(map(len, tokens))), 1024, lambda _: 32):
+            results.update(zip(group.tolist(), self._label([tokens[index] for index in group]), strict=True))
+        return [results[index] for index in range(len(texts))]
+
+    def live(self) -> Any:
+        return lambda turn: self._label([self.tokenizer.encode(turn["text"]).ids])
+
+    def _label(self, tokens: list[list[int]]) -> list[dict[str, Any]]:
+        ids = np.array([row + [1] * (len(tokens[0]) - len(row)) for row in tokens])
+        logits = self.session.run(None, {"input_ids": ids, "attention_mask": (ids != 1).astype(np.int64)})[0]
+        return [
+            {"label": LABELS[row.index(max(row))], "scores": dict(zip(LABELS, row, strict=True))}
+            for row in softmax(logits, 1).tolist()
+        ]
+
+
+class Rereader:
+    """Peer C: roberta-base, which reads up to 512 tokens of history again for every turn."""
+
+    def __init__(self) -> None:
+        model, tokenizer = classifier("FacebookAI/roberta-base")
+        tokenizer.truncation_side = "left"
+        self.pipe = pipeline("text-classification", model=model, tokenizer=tokenizer, top_k=None, truncation=True)
+
+    def bulk(self, dialogs: Dialogs) -> Any:
+        contexts = [self._context(dialog[: end + 1]) for dialog in dialogs for end in range(len(dialog))]
+        return self.pipe(sorted(contexts, key=len), batch_size=8)
+
+    def live(self) -> Any:
+        history = []
+
+        def add(turn: dict[str, str]) -> Any:
+            history.append(turn)
+            return self.pipe(self._context(history))
+
+        return add
+
+    def _context(self, turns: list[dict[str, str]]) -> str:
+        return "</s>".join(f"{turn['speaker']}: {turn['text']}" for turn in turns[-100:])
+
+
+def session(model: str | bytes) -> onnxruntime.InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = torch.get_num_threads()
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

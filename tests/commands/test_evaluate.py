@@ -1,0 +1,80 @@
+import json
+
+import pandas as pd
+import pytest
+from tiny import SENTENCES
+from transformers import pipeline
+
+from hf_sern_cli import main
+
+
+@pytest.fixture
+def labelled(tmp_path, sern_folder):
+    """Twenty dialogs, labelled as the model does, but for one turn with another label and one with none."""
+    dialogs = [[f"{text} {number}" for text in SENTENCES[number % 4 :][:3]] for number in range(20)]
+    rows = [
+        {"id": f"00{number}-{index}", "dialog": number, "text": turn["text"], "label": turn["label"].upper()}
+        for number, results in enumerate(pipeline("dialog-emotion", model=sern_folder)(dialogs))
+        for index, turn in enumerate(results)
+    ]
+    rows[0]["label"], rows[1]["label"] = "boredom", ""
+    pd.DataFrame(rows).to_csv(tmp_path / "chats.csv", index=False)
+    return tmp_path / "chats.csv"
+
+
+def evaluate(capsys, *arguments):
+    capsys.readouterr()
+    assert main(["evaluate", *map(str, arguments), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_a_new_table_is_scored_whole_with_labels_matched_by_name(sern_folder, labelled, tmp_path, capsys):
+    scores = evaluate(capsys, sern_folder, "--data_dir", labelled, "-o", tmp_path / "out.jsonl")
+    assert scores["accuracy"] == pytest.approx(58 / 59)
+    assert scores["per_class"]["boredom"] == {"precision": 0, "recall": 0, "f1": 0, "support": 1}
+    rows = pd.read_json(tmp_path / "out.jsonl", lines=True, dtype=False).set_index("id")
+    assert (len(rows), rows.loc["000-0", "true_label"]) == (60, "boredom")
+
+
+def test_the_tables_and_the_page_show_the_confusion(sern_folder, labelled, tmp_path, capsys):
+    assert main(["evaluate", str(sern_folder), "--data_dir", str(labelled), "-o", str(tmp_path / "out.html")]) == 0
+    lines = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert ["accuracy", "0.983"] in lines
+    assert sorted(lines[-1]) == ["0", "0", "0", "0", "1", "boredom"]
+    assert "boredom" in (tmp_path / "out.html").read_text(encoding="utf-8")
+
+
+def test_of_its_own_training_table_only_the_held_out_split_is_scored(labelled, tmp_path, capsys):
+    flags = ["--corpus", "table", "--epochs", "1", "--progress", "false", "--min_word_frequency", "1"]
+    assert (
+        main(["train", "sern-meld-paper", "--data_dir", str(labelled), "--output_dir", str(tmp_path / "run"), *flags])
+        == 0
+    )
+    recorded = json.loads((tmp_path / "run/test_results.json").read_text())
+    scores = evaluate(capsys, tmp_path / "run", "--data_dir", labelled)
+    assert sum(map(sum, scores["confusion_matrix"])) <= 6
+    assert scores["confusion_matrix"] == recorded["test_confusion_matrix"]
+
+
+def test_a_split_column_is_honoured(sern_folder, labelled, capsys):
+    table = pd.read_csv(labelled)
+    table.assign(split=["test" if number >= 15 else "train" for number in table["dialog"]]).to_csv(
+        labelled, index=False
+    )
+    assert sum(map(sum, evaluate(capsys, sern_folder, "--data_dir", labelled)["confusion_matrix"])) == 15
+
+
+def test_narratives_are_scored(han_folder, tmp_path, capsys):
+    labels = [result["label"] for result in pipeline("narrative-sentiment", model=han_folder)(SENTENCES)]
+    pd.DataFrame({"story": SENTENCES, "mood": labels}).to_excel(tmp_path / "diary.xlsx", index=False)
+    arguments = [han_folder, "--data_dir", tmp_path / "diary.xlsx", "--label_column", "mood", "-o", tmp_path / "a.html"]
+    assert evaluate(capsys, *arguments)["accuracy"] == 1
+
+
+def test_mistakes_end_with_a_message_and_leave_the_input_alone(sern_folder, han_folder, labelled, capsys):
+    before = labelled.read_bytes()
+    assert main(["evaluate", str(sern_folder), "--data_dir", str(labelled), "-o", str(labelled)]) == 1
+    assert "also an input" in capsys.readouterr().err
+    assert main(["evaluate", str(han_folder), "--data_dir", str(labelled)]) == 1
+    assert "none of the model's" in capsys.readouterr().err
+    assert labelled.read_bytes() == before
