@@ -1,15 +1,21 @@
 """Train the models that ship with the package, and put them in src/hf_sern/pretrained. Run it again to resume."""
 
 import json
+import os
 import shutil
 from pathlib import Path
 
+import yaml
 from experiments import argument_parser, planned, run_all
 
+from hf_sern.models.card import CARD, PICTURE, RECIPE, pointed_at
 from hf_sern.registration import PRETRAINED
+from hf_sern.training.cards import write_card
+from hf_sern.training.origins import saved_origins, shareable
 from hf_sern.training.recipe import Recipe
 
-KEPT_FILES = ["*.json", "*.safetensors", "*.yaml", "*.md", "*.png"]  # the package itself has the code
+KEPT_FILES = ["*.json", "*.safetensors"]  # the package itself has the code
+MODEL_CARDS = Path(__file__).parents[1] / "model_cards"
 
 
 def dialog_recipe(work_dir: Path, data_dir: Path) -> Recipe:
@@ -31,18 +37,36 @@ def install(run: Path, target: Path) -> None:
     for name in ("config.json", "tokenizer_config.json"):
         settings = json.loads((target / name).read_text(encoding="utf-8"))
         settings = {key: value for key, value in settings.items() if key not in ("auto_map", "custom_pipelines")}
+        if name == "config.json":
+            settings["origins"] = saved_origins(str(run))
         (target / name).write_text(json.dumps(settings, indent=2) + "\n", encoding="utf-8")
+    recipe = shareable(yaml.safe_load((run / RECIPE).read_bytes()))
+    (target / RECIPE).write_text(yaml.safe_dump(recipe, sort_keys=False), encoding="utf-8")
+
+
+def refresh_card(target: Path) -> None:
+    """The card is stored once, in the package, and model_cards/ links to it."""
+    write_card(target)
+    (target / CARD).write_text(pointed_at((target / CARD).read_text(encoding="utf-8"), None), encoding="utf-8")
+    links = MODEL_CARDS / target.name
+    links.mkdir(parents=True, exist_ok=True)
+    for name in (CARD, PICTURE):
+        (links / name).unlink(missing_ok=True)
+        (links / name).symlink_to(os.path.relpath(target / name, links))
 
 
 def main() -> None:
     recipes = {"dialog-emotion": dialog_recipe, "narrative-sentiment": narrative_recipe}
     parser = argument_parser(__doc__, "holds meld, goemotions, xed, emobank and real_world_worry")
     parser.add_argument("--tasks", nargs="+", choices=list(recipes), default=list(recipes))
+    parser.add_argument("--cards_only", action="store_true", help="train nothing; write the cards again")
     arguments = parser.parse_args()
     for task in arguments.tasks:
-        recipe = recipes[task](arguments.work_dir, arguments.data_dir)
-        run_all([recipe], jobs=1)
-        install(Path(str(recipe.output_dir)), PRETRAINED / task)
+        if not arguments.cards_only:
+            recipe = recipes[task](arguments.work_dir, arguments.data_dir)
+            run_all([recipe], jobs=1)
+            install(Path(str(recipe.output_dir)), PRETRAINED / task)
+        refresh_card(PRETRAINED / task)
 
 
 if __name__ == "__main__":

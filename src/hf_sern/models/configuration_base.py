@@ -6,13 +6,15 @@ from typing import Any, ClassVar, Literal, get_args, get_origin
 from transformers import AutoConfig, PreTrainedConfig
 from transformers.configuration_utils import SubConfigSpec
 
+from .sharing import PrivateByDefault
+
 FORMAT_VERSION = 1
 
 Encoder = Literal["fc", "gru", "bigru", "bilstm"]
 Pooling = Literal["attention", "last", "mean"]
 
 
-class TextModelConfig(PreTrainedConfig):
+class TextModelConfig(PrivateByDefault, PreTrainedConfig):
     """
     Args:
         word_encoder: Reads the words of a turn or sentence. Unused when there is an `encoder_config`.

@@ -1,14 +1,19 @@
 """What SERN and HAN share as Hugging Face models: initialisation, strict loading, saving and the loss."""
 
 import hashlib
+import shutil
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
 from safetensors import SafetensorError
 from torch import Tensor, nn
-from transformers import PreTrainedModel
+from transformers import AutoTokenizer, PreTrainedModel
 from transformers.dynamic_module_utils import custom_object_save
+from transformers.utils import cached_file
 
+from .card import CARD, RUN_FILES, card_text, pointed_at, stamp_of
 from .collation import IGNORED
 from .sharing import PrivateByDefault
 
@@ -82,14 +87,55 @@ class TextModel(PrivateByDefault, PreTrainedModel):
             raise OSError(f"{source} is no whole {cls.__name__} checkpoint: it lacks the weights {', '.join(missing)}.")
         return (model, info) if wants_info else model
 
-    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
-        """Also stores the pipeline, so that the folder works where hf_sern is not installed."""
+    def stamp(self) -> str:
+        """Ties a card to the weights and labels that it is about."""
+        return hashlib.sha256(weights_digest(self) + ascii(self.config.labels).encode()).hexdigest()[:16]
+
+    def own_card_folder(self) -> Path | None:
+        """Where the model was loaded from, if the card there is still about these weights. Nothing is downloaded."""
+        with suppress(OSError, ValueError):
+            card = Path(cached_file(self.name_or_path, CARD, local_files_only=True))
+            if stamp_of(card.read_text(encoding="utf-8")) == self.stamp():
+                return card.parent
+        return None
+
+    def _save_files(self, folder: str, is_main_process: bool = True, **kwargs: Any) -> None:
+        """Also stores the pipeline, a card and the tokenizer, so that the folder works even without hf_sern."""
         pipeline = self.pipeline_class
         module = pipeline.__module__.rpartition(".")[2]
         # Under the task's own name, transformers would demand trust_remote_code even with hf_sern installed.
         self.config.custom_pipelines = {
             f"remote-{pipeline.task_name}": {"impl": f"{module}.{pipeline.__name__}", "pt": [pipeline.auto_class]}
         }
-        super().save_pretrained(save_directory, *args, **kwargs)
-        if kwargs.get("is_main_process", True):
-            custom_object_save(pipeline, save_directory)
+        super()._save_files(folder, is_main_process, **kwargs)
+        if self.should_save_on_this_rank(is_main_process):
+            custom_object_save(pipeline, folder)
+            self._save_card(Path(folder))
+            if self.name_or_path and not Path(folder, "tokenizer.json").exists():
+                self._save_own_tokenizer(folder)
+
+    def _save_card(self, folder: Path) -> None:
+        """Results go only with the weights that had them. A card that someone else wrote is left alone."""
+        if (folder / CARD).exists():
+            if stamp_of((folder / CARD).read_text(encoding="utf-8", errors="replace")) in (None, self.stamp()):
+                return
+            for name in RUN_FILES:
+                (folder / name).unlink(missing_ok=True)
+        card = card_text(self)
+        if source := self.own_card_folder():
+            card = pointed_at((source / CARD).read_text(encoding="utf-8"), ".")
+            for name in RUN_FILES:
+                if (source / name).exists():
+                    shutil.copyfile(source / name, folder / name)
+        (folder / CARD).write_text(card, encoding="utf-8")
+
+    def _save_own_tokenizer(self, folder: str) -> None:
+        """The one that lies where the model was loaded from, if there is one."""
+        try:
+            tokenizer = AutoTokenizer.from_pretrained(
+                self.name_or_path, config=self.config, local_files_only=True, trust_remote_code=False
+            )
+        except (OSError, ValueError):
+            return
+        if isinstance(tokenizer, PrivateByDefault) and len(tokenizer) == self.config.vocab_size:
+            tokenizer.save_pretrained(folder)

@@ -21,6 +21,19 @@ class TextTokenizer(PrivateByDefault, TokenizersBackend):
     # from `init_kwargs`, which it saves and restores.
 
     @classmethod
+    def from_pretrained(cls, source: Any, *args: Any, **kwargs: Any) -> Self:
+        """As in transformers, but never with default settings in place of those of a missing file."""
+        try:
+            tokenizer = super().from_pretrained(source, *args, **kwargs)
+        except OSError:
+            raise
+        except Exception as error:  # `tokenizers` raises the bare class
+            raise OSError(f"The tokenizer files in {source} are missing, truncated or damaged: {error}") from error
+        if not tokenizer.split_special_tokens:
+            raise OSError(f"{source} is no whole checkpoint: it lacks tokenizer_config.json.")
+        return tokenizer
+
+    @classmethod
     def from_texts(cls, texts: Iterable[str], min_frequency: int = 5, **settings: Any) -> Self:
         """A vocabulary of the lower-cased words that occur at least `min_frequency` times."""
         backend = Tokenizer(WordLevel(unk_token=UNKNOWN))
@@ -57,6 +70,8 @@ class TextTokenizer(PrivateByDefault, TokenizersBackend):
         if backend.truncation or backend.padding:
             backend.no_truncation()
             backend.no_padding()
+        if not backend.encode_special_tokens:  # pickling loses this setting
+            backend.encode_special_tokens = True
         if len(texts) == 1:  # spares a live turn the thread pool
             return [backend.encode(texts[0], add_special_tokens=False)]
         return (backend.encode_batch if with_offsets else backend.encode_batch_fast)(texts, add_special_tokens=False)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import logging
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,10 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 import yaml
+from accelerate import PartialState
+from accelerate.utils import gather_object
 from transformers import set_seed
 
-from .cases import Case, all_texts, encode_cases, load_cases, training_targets
+from ..hub import check_push, push
+from ..models.card import RECIPE
+from .cards import write_card
+from .cases import Case, all_texts, cases_digest, encode_cases, load_cases, training_targets
 from .frozen import with_text_vectors
+from .origins import shareable
 from .recipe import Recipe, load_recipe, parse_flags
 from .run_folder import RunFolder
 from .scoring import Split, best_temperature, predict_logits, score_logits
@@ -37,6 +44,7 @@ def main(arguments: Sequence[str]) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hf_sern").setLevel(logging.INFO)
     train(load_recipe(arguments[0], **parse_flags(arguments[1:])))
+    PartialState().destroy_process_group()
 
 
 def train(recipe: Recipe) -> dict[str, Outcome]:
@@ -53,20 +61,26 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
     names = ["train", "validation"] + ([] if recipe.skip_test else ["test"])
     with processes.local_main_process_first():  # it fills the caches for the others
         cases, labels = load_cases(recipe.task, recipe.corpus, recipe.data_dir, names, **recipe.data)
-        run_id = hashlib.sha256(repr((recipe.settings(), labels, cases["train"], cases["validation"])).encode())
-        folder.check_same_run(run_id.hexdigest(), recipe.overwrite)
+        identity = recipe.settings(), labels, cases["train"], cases["validation"]
+        run_id = hashlib.sha256(repr(identity).encode()).hexdigest()
+        folder.check_same_run(run_id, recipe.overwrite)
+        if recipe.push_to_hub and processes.is_main_process:
+            check_push(recipe.push_to_hub, recipe.public)
         set_seed(recipe.seed)
         model, tokenizer = starting_point(recipe, all_texts(cases["train"]), labels)
         splits = {name: _encode(name, cases[name], model.to(arguments.device), tokenizer, recipe) for name in names}
         if processes.is_main_process:
-            folder.claim(run_id.hexdigest())
+            folder.claim(run_id)
+    processes.wait_for_everyone()
+    if not all(gather_object([folder.is_claimed_by(run_id)])):  # else only the first would load the best weights
+        raise ValueError(f"Every machine needs the same recipe and data, and {folder.path} on a disk that all share.")
 
     targets = training_targets(cases["train"], len(labels), recipe.class_weights)
     examples = [
         {**example, "labels": target} for example, target in zip(splits["train"].examples, targets, strict=True)
     ]
     trainer = RecipeTrainer(recipe, folder, arguments, model, examples, splits["validation"])
-    processes.wait_for_everyone()
+    logger.info("Training on %s. Processes: %d.", arguments.device.type, arguments.world_size)
     if checkpoint := folder.last_checkpoint():
         logger.info("Resuming from %s.", checkpoint)
     trainer.train(resume_from_checkpoint=checkpoint)
@@ -82,6 +96,11 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
         folder.publish()
         logger.info("Saved the model in %s.", folder.path)
     processes.wait_for_everyone()
+    if recipe.push_to_hub and processes.is_main_process:
+        try:
+            logger.info(push(folder.path, recipe.push_to_hub, recipe.public))
+        except (OSError, ValueError) as error:
+            raise OSError(f"The model is safe in {folder.path}; try `hf-sern push`. The push failed: {error}") from None
     return outcomes
 
 
@@ -104,11 +123,14 @@ def _finalise_weights(model: Any, recipe: Recipe, validation: Split) -> None:
 
 
 def _save(path: Path, recipe: Recipe, model: Any, tokenizer: Any, outcomes: dict[str, Outcome]) -> None:
+    shutil.rmtree(path, ignore_errors=True)  # what a killed run left
     (model.half() if recipe.store_half else model).save_pretrained(path)
     tokenizer.save_pretrained(path)
-    (path / "recipe.yaml").write_text(yaml.safe_dump(recipe.settings(), sort_keys=False), encoding="utf-8")
+    (path / RECIPE).write_text(yaml.safe_dump(shareable(recipe.settings()), sort_keys=False), encoding="utf-8")
     for name, outcome in outcomes.items():
         results = {f"{name}_{key}": value for key, value in outcome.scores.items()}
+        results[f"{name}_digest"] = cases_digest(outcome.cases)
         (path / f"{name}_results.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
         shown = ("accuracy", "weighted_f1", "macro_f1", "uar")
         logger.info("%s: %s", name, ", ".join(f"{key} {outcome.scores[key]:.3f}" for key in shown))
+    write_card(path)

@@ -20,11 +20,14 @@ class RunFolder:
             raise FileExistsError(f"output_dir {self.path} is a file.")
         if self.checkpoints.is_dir() and not self._run_id.exists() and any(self.checkpoints.iterdir()):
             raise FileExistsError(f"{self.checkpoints} holds files that are not hf_sern's. Choose another output_dir.")
-        if not overwrite and not self._run_id.exists() and set(self.path.glob("*")) - {self.checkpoints}:
-            raise FileExistsError(f"{self.path} is not empty. Choose another output_dir, or pass --overwrite.")
+        if not overwrite and not self._run_id.exists():
+            self._check_empty()
 
     def check_same_run(self, run_id: str, overwrite: bool) -> None:
-        if not overwrite and self.last_checkpoint() and self._run_id.read_text() != run_id:
+        if overwrite or self.is_claimed_by(run_id):
+            return
+        self._check_empty()  # leave to replace a model was given to the unfinished run, not to this one
+        if self.last_checkpoint():
             raise FileExistsError(
                 f"{self.path} holds an unfinished run with other settings or data. Repeat its command to resume it, "
                 "choose another output_dir, or pass --overwrite."
@@ -32,9 +35,12 @@ class RunFolder:
 
     def claim(self, run_id: str) -> None:
         self.checkpoints.mkdir(parents=True, exist_ok=True)
-        if not self._run_id.exists() or self._run_id.read_text() != run_id:
+        if not self.is_claimed_by(run_id):
             self._remove_checkpoints(keep=set())
             self._run_id.write_text(run_id)
+
+    def is_claimed_by(self, run_id: str) -> bool:
+        return self._run_id.exists() and self._run_id.read_text() == run_id
 
     def last_checkpoint(self) -> str | None:
         whole = [marker.parent for marker in self.checkpoints.glob(f"checkpoint-*/{WHOLE}")]
@@ -49,10 +55,15 @@ class RunFolder:
         """Move the finished model into place. Until now, an earlier run's files there were untouched."""
         (self.path / "test_results.json").unlink(missing_ok=True)
         for file in self.finished.iterdir():
-            file.replace(self.path / file.name)
+            if file.name != ".gitignore" or not (self.path / file.name).exists():
+                file.replace(self.path / file.name)
         self._remove_checkpoints(keep=set())
         self._run_id.unlink()
         self.checkpoints.rmdir()
+
+    def _check_empty(self) -> None:
+        if set(self.path.glob("*")) - {self.checkpoints}:
+            raise FileExistsError(f"{self.path} is not empty. Choose another output_dir, or pass --overwrite.")
 
     def _remove_checkpoints(self, keep: set[str]) -> None:
         needless = [path for path in self.checkpoints.iterdir() if path.is_dir() and path.name not in keep]

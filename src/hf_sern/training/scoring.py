@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from accelerate import PartialState
-from accelerate.utils import gather_object
+from accelerate.utils import gather_object, parse_flag_from_env
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
@@ -21,6 +21,11 @@ TEXTS_IN_BATCH = 2048
 class Split(NamedTuple):
     cases: list[Case]
     examples: list[dict[str, np.ndarray]]
+
+
+def uses_cpu() -> bool:
+    """Accelerate must be told: otherwise CPU processes all take themselves for the first."""
+    return parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available()
 
 
 def predict_logits(model: Any, split: Split) -> np.ndarray:

@@ -12,6 +12,7 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ..models.legibility import common_scripts
 from ..registration import TASKS
+from .origins import run_origins, start_location
 from .recipe import Recipe
 from .vocabulary import pruned, with_new_words
 from .word_vectors import learn_word2vec, read_word_vectors
@@ -26,6 +27,7 @@ def starting_point(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) 
     start = _from_checkpoint if recipe.init_from else _from_encoder if recipe.encoder else _from_nothing
     model, tokenizer = start(recipe, texts, labels)
     model.config.scripts = sorted({*(model.config.scripts or []), *common_scripts(texts)})
+    model.config.origins = run_origins(recipe.settings())
     reader = model.text_encoder.reader
     if recipe.freeze == "embeddings":
         (reader.embeddings if reader.backbone is None else reader.backbone.get_input_embeddings()).requires_grad_(False)
@@ -42,6 +44,8 @@ def _build(recipe: Recipe, labels: Sequence[str], defaults: dict[str, Any], **de
     model_class = TASKS[recipe.task].model_class
     names = {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
     config = model_class.config_class(**(defaults | recipe.model | derived | names))
+    if config.encoder_config is not None:
+        config.encoder_config.name_or_path = ""  # it may be a local path
     if recipe.encoder_dropout is not None and config.encoder_config is not None:
         settings = config.encoder_config.to_dict()
         dropouts = [name for name in settings if "dropout" in name and isinstance(settings[name], float)]
@@ -69,11 +73,12 @@ def _from_nothing(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -
 
 
 def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
-    original = AutoTokenizer.from_pretrained(recipe.encoder)
+    source = start_location(recipe.task, str(recipe.encoder))
+    original = AutoTokenizer.from_pretrained(source)
     depth = {"num_hidden_layers": recipe.encoder_layers} if recipe.encoder_layers else {}
-    if (recipe.encoder_layers or 0) > (layers := AutoConfig.from_pretrained(recipe.encoder).num_hidden_layers):
+    if (recipe.encoder_layers or 0) > (layers := AutoConfig.from_pretrained(source).num_hidden_layers):
         raise ValueError(f"encoder_layers is {recipe.encoder_layers}, and {recipe.encoder} has only {layers}.")
-    backbone = AutoModel.from_pretrained(recipe.encoder, dtype=torch.float32, **depth)
+    backbone = AutoModel.from_pretrained(source, dtype=torch.float32, **depth)
 
     def wrap(backend: Any) -> Any:
         tokenizer_class = TASKS[recipe.task].tokenizer_class
@@ -89,7 +94,6 @@ def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -
     probe = original("a", return_special_tokens_mask=True)
     ids = tokenizer.convert_tokens_to_ids(original.convert_ids_to_tokens(probe["input_ids"]))
     content = np.flatnonzero(np.logical_not(probe["special_tokens_mask"]))
-    backbone.config.name_or_path = ""  # it may be a local path
     model = _build(
         recipe,
         labels,
@@ -107,7 +111,7 @@ def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -
 def _from_checkpoint(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
     """Keeps every weight that still fits. Another label set gets a new head, and a word vocabulary the new words."""
     family = "dialog-emotion" if recipe.task == "dialog-emotion" else "narrative-sentiment"
-    source = TASKS[family].bundled if recipe.init_from == "bundled" else recipe.init_from
+    source = start_location(recipe.task, str(recipe.init_from))
     config = AutoConfig.from_pretrained(source)
     tasks = [task for task in TASKS.values() if type(config) is task.model_class.config_class]
     if not tasks or tasks[0].tokenizer_class is not TASKS[family].tokenizer_class:

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import torch
 from safetensors.torch import save_model
-from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+from transformers import AutoConfig, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 from transformers.utils import SAFE_WEIGHTS_NAME
 
 from ..models.collation import IGNORED, collate
+from .origins import start_location
 from .recipe import Recipe
 from .run_folder import RunFolder
-from .scoring import Split, predict_logits, score_logits
+from .scoring import Split, predict_logits, score_logits, uses_cpu
 
 
 def training_arguments(recipe: Recipe, folder: RunFolder) -> TrainingArguments:
@@ -28,7 +29,7 @@ def training_arguments(recipe: Recipe, folder: RunFolder) -> TrainingArguments:
         warmup_steps=0.1 if recipe.schedule == "linear" else 0,
         weight_decay=recipe.weight_decay,
         max_grad_norm=recipe.clip_norm or 0,
-        use_cpu=not torch.accelerator.is_available(),  # without it, CPU processes all take themselves for the first
+        use_cpu=uses_cpu(),
         bf16=precision(recipe) == "bf16",
         fp16=precision(recipe) == "fp16",
         **{
@@ -56,12 +57,17 @@ def precision(recipe: Recipe) -> str:
     """`auto` is half precision for training a pretrained encoder on hardware that is built for it."""
     if recipe.precision != "auto":
         return recipe.precision
-    if not recipe.encoder or recipe.freeze == "encoder":
+    if recipe.freeze == "encoder":
         return "fp32"
-    if torch.cuda.is_available():
+    if uses_cpu():
+        return "bf16" if recipe.encoder and torch.cpu.get_capabilities().get("avx512_bf16") else "fp32"
+    has_encoder = bool(recipe.encoder)
+    if recipe.init_from:
+        config = AutoConfig.from_pretrained(start_location(recipe.task, recipe.init_from))
+        has_encoder = getattr(config, "encoder_config", None) is not None
+    if has_encoder and torch.cuda.is_available():
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    has_fast_bf16 = not torch.accelerator.is_available() and torch.cpu.get_capabilities().get("avx512_bf16")
-    return "bf16" if has_fast_bf16 else "fp32"
+    return "fp32"
 
 
 class GlobalBatches(torch.utils.data.Sampler[int]):
@@ -91,6 +97,10 @@ class RecipeSteps(TrainerCallback):
 
     def __init__(self, recipe: Recipe, folder: RunFolder) -> None:
         self.recipe, self.folder = recipe, folder
+
+    def on_train_begin(self, args: TrainingArguments, state: Any, control: Any, **_: Any) -> None:
+        if state.best_global_step:  # the saved path is wrong if the folder has moved since
+            state.best_model_checkpoint = str(self.folder.checkpoints / f"checkpoint-{state.best_global_step}")
 
     def on_pre_optimizer_step(self, *_: Any, model: torch.nn.Module, optimizer: Any, **__: Any) -> None:
         if self.recipe.clip_value:

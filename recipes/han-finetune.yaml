@@ -1,0 +1,7 @@
+# Your own table of a few hundred labelled narratives, starting from the bundled narrative model.
+extends: sern-finetune
+task: narrative-sentiment
+
+epochs: 6
+learning_rate: 0.002
+encoder_learning_rate: 0.00003

@@ -1,0 +1,15 @@
+"""`hf-sern push`."""
+
+from argparse import Namespace
+
+import transformers
+
+from hf_sern.hub import push
+
+from .loading import locate_model
+from .terminal import tell
+
+
+def run(args: Namespace) -> None:
+    transformers.logging.disable_progress_bar()
+    tell(push(locate_model(args.model), args.repo_id, args.public))

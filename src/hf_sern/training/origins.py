@@ -1,0 +1,85 @@
+"""What a run's weights are made from, in words that can be shared: never a local path."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import yaml
+from transformers.utils import cached_file
+
+from ..corpora import DIALOG_CORPORA, NARRATIVE_CORPORA, Source
+from ..models.card import RECIPE
+from ..registration import TASKS
+
+LOCAL = "(local)"
+# As their cards state. These are the encoders of the recipes that ship with hf_sern.
+APACHE_ENCODERS = {
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    "sentence-transformers/all-MiniLM-L6-v2",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+}
+
+Settings = Mapping[str, Any]  # as from Recipe.settings()
+
+
+def start_location(task: str, name: str) -> str:
+    """The folder or Hub id that the value of `init_from` or `encoder` stands for."""
+    if name == "bundled":
+        name = str(TASKS[task].bundled or TASKS["narrative-sentiment"].bundled)
+    if not _is_local(name):
+        return name
+    if not Path(name, "config.json").expanduser().is_file():
+        raise FileNotFoundError(f"Cannot start from {name}: it is no folder with a config.json.")
+    return str(Path(name).expanduser())
+
+
+def shareable(settings: Settings) -> dict[str, Any]:
+    """The settings, with a placeholder for each local path."""
+    paths = [name for name in ("init_from", "encoder") if _is_local(settings[name])]
+    if settings["word_vectors"] not in (None, "word2vec"):
+        paths.append("word_vectors")
+    return {**settings, **dict.fromkeys(paths, LOCAL)}
+
+
+def corpus_source(settings: Settings) -> Source:
+    corpora = DIALOG_CORPORA if settings["task"] == "dialog-emotion" else NARRATIVE_CORPORA
+    source = corpora[settings["corpus"]].source
+    return replace(source, title="its author's own data") if settings["corpus"] == "table" else source
+
+
+def hub_start(settings: Settings) -> str | None:
+    """The Hub model that the run started from."""
+    name = settings["init_from"] or settings["encoder"]
+    return None if name in ("bundled", LOCAL) or _is_local(name) else name
+
+
+def run_origins(settings: Settings) -> list[dict[str, Any]]:
+    """The run's corpus, what it started from, and all that went into that. `config.origins` keeps this list."""
+    sources, inherited = [corpus_source(settings)], []
+    if name := hub_start(settings):
+        licence = "Apache-2.0" if name in APACHE_ENCODERS else "those on its card"
+        sources.append(Source(name, "see its card", licence, f"https://huggingface.co/{name}"))
+    if settings["init_from"] not in (None, LOCAL):
+        inherited = saved_origins(start_location(settings["task"], settings["init_from"]))
+    local = [name for name, value in shareable(settings).items() if value == LOCAL]
+    if local and not inherited:
+        what = {"init_from": "a checkpoint", "encoder": "a pretrained encoder", "word_vectors": "word vectors"}
+        sources.append(Source(f"{what[local[0]]} that its author supplied", "its makers", "its makers' terms", None))
+    return list({origin["title"]: origin for origin in [*map(asdict, sources), *inherited]}.values())
+
+
+def saved_origins(checkpoint: str) -> list[dict[str, Any]]:
+    """Those in its config, or else those that its recipe implies."""
+    if origins := json.loads(Path(cached_file(checkpoint, "config.json")).read_bytes()).get("origins"):
+        return origins
+    recipe = cached_file(checkpoint, RECIPE, _raise_exceptions_for_missing_entries=False)
+    return run_origins(yaml.safe_load(Path(recipe).read_bytes())) if recipe else []
+
+
+def _is_local(name: str | None) -> bool:
+    if name is None or name == "bundled":
+        return False
+    return Path(name).exists() or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII)
