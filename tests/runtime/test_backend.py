@@ -67,7 +67,7 @@ def test_int8_products_cannot_overflow_16_bits_on_a_cpu_without_vnni():
         onnx.numpy_helper.to_array(each) for each in graph.initializer if each.data_type == onnx.TensorProto.INT8
     ]
     assert len(weights) == 12
-    assert 2 * 255 * max(np.abs(each.astype(int)).max() for each in weights) <= 32767
+    assert 255 * max(np.abs(each[::2].astype(int) + each[1::2]).max() for each in weights) <= 32767
 
 
 def train_a_step(model, tokenizer):

@@ -10,7 +10,7 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-from .quantisation import quantise_matmuls
+from .quantisation import outlier_channels, quantise_matmuls
 
 Signature = dict[str, list[str]]  # for each tensor, the name of each axis that may vary
 
@@ -44,8 +44,14 @@ def reader_graph(model: Any, quantised: bool) -> onnx.ModelProto:
     graph = _structure(model, reader, example, READER_INPUTS, READER_OUTPUTS)
     weights = _weights(reader)
     if quantised:
-        weights |= quantise_matmuls(graph.graph, weights)
+        weights |= quantise_matmuls(graph.graph, weights, outlier_channels(_for_tracing(reader), probe(model, 0)))
     return _with_weights(graph, weights)
+
+
+def probe(model: Any, seed: int) -> tuple[Tensor, Tensor]:
+    """Inputs for the reader. The special tokens that it adds are the ones with extreme activations."""
+    ids = torch.randint(model.config.vocab_size, (4, 9), generator=torch.Generator().manual_seed(seed))
+    return ids, torch.tensor([9, 9, 9, 4])
 
 
 def context_graph(model: Any) -> onnx.ModelProto:

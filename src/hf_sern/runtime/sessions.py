@@ -7,10 +7,10 @@ import onnxruntime
 import torch
 from torch import Tensor, nn
 
-from .graphs import context_graph, reader_graph
+from .graphs import context_graph, probe, reader_graph
 
 MAX_EXPORT_ERROR = 1e-3
-MAX_QUANTISATION_ERROR = 0.25
+MAX_QUANTISATION_ERROR = 0.04  # of a vector; on MELD the worst probability moved about as much
 
 
 class OnnxModule:
@@ -45,8 +45,7 @@ def checked_reader(model: Any, quantised: bool) -> tuple[OnnxModule, onnx.ModelP
     quantised = quantised and model.text_encoder.is_pretrained
     graph = reader_graph(model, quantised)
     session = OnnxModule(model.text_encoder.reader, graph)
-    ids = torch.randint(model.config.vocab_size, (3, 7), generator=torch.Generator().manual_seed(0))
-    error = session.error(ids, torch.tensor([7, 7, 4]))
+    error = session.error(*probe(model, seed=1))
     if quantised and not error <= MAX_QUANTISATION_ERROR:
         return checked_reader(model, quantised=False)
     if not quantised and not error <= MAX_EXPORT_ERROR:
