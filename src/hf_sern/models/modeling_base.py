@@ -1,8 +1,10 @@
 """What SERN and HAN share as Hugging Face models: initialisation, strict loading, saving and the loss."""
 
 import hashlib
+import os
 import shutil
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -43,6 +45,13 @@ def weights_digest(module: nn.Module) -> bytes:
     return digest.digest()
 
 
+@cache
+def _use_one_thread_after_a_fork() -> None:
+    """A fork, as in `Dataset.map(num_proc=2)`, inherits OpenMP's pool without its threads, and would wait for ever."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
 class TextModel(PrivateByDefault, PreTrainedModel):
     _supports_sdpa = True
     accepts_loss_kwargs = True
@@ -52,6 +61,7 @@ class TextModel(PrivateByDefault, PreTrainedModel):
         config.check()
         super().__init__(config)
         self._mode_changes = 0
+        _use_one_thread_after_a_fork()
 
     def train(self, mode: bool = True) -> Any:
         self._mode_changes += mode != self.training

@@ -146,6 +146,11 @@ class RecipeTrainer(Trainer):
         slots = self.args.per_device_train_batch_size * self.args.world_size
         return GlobalBatches(len(self.train_dataset) - 1, self.recipe.batch_size, slots, self.recipe.seed)
 
+    def get_resumed_dataloader(self, dataloader: Any, num_batches: int) -> Any:
+        # With several processes, the loader that skips batches hides the sampler from set_epoch.
+        dataloader.set_epoch(int(self.state.epoch))
+        return super().get_resumed_dataloader(dataloader, num_batches)
+
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         """Adam with decoupled weight decay, and a rate of its own for a pretrained encoder."""
         groups: dict[tuple[float, float], list[torch.Tensor]] = {}

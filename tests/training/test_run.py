@@ -1,0 +1,95 @@
+import json
+import re
+import shutil
+from dataclasses import fields, replace
+
+import pytest
+from sklearn.metrics import accuracy_score, f1_score, recall_score
+from training.small_runs import CUES, ROOT, largest_difference, small_recipe, write_table
+from transformers import pipeline
+
+from hf_sern import HanStateOfMindConfig, SernConfig
+from hf_sern.models.tokenization_han import Splitting
+from hf_sern.training.recipe import DERIVED_CONFIG_FIELDS, Recipe
+from hf_sern.training.run import train
+from hf_sern.training.run_folder import RunFolder
+from hf_sern_cli import main
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("run")
+    recipe = small_recipe(write_table(folder / "chats.csv"), folder / "out")
+    train(recipe)
+    return recipe
+
+
+@pytest.fixture
+def copied(finished, tmp_path):
+    return replace(finished, output_dir=str(shutil.copytree(finished.output_dir, tmp_path / "out")))
+
+
+@pytest.mark.parametrize("task", ["dialog-emotion", "narrative-sentiment", "state-of-mind"])
+def test_the_results_are_those_of_the_saved_model(task, tmp_path):
+    table = write_table(tmp_path / "table.csv", task, groups=80)
+    recipe = small_recipe(table, tmp_path / "out", task=task, epochs=10, calibrate=True, store_half=True)
+    cases = train(recipe)["test"].cases
+
+    pipe = pipeline(task, model=recipe.output_dir)
+    answers = pipe([case.pipeline_input(pipe.labels) for case in cases])
+    predicted = [each["label"] for answer in answers for each in (answer if isinstance(answer, list) else [answer])]
+    true = [pipe.labels[label] for case in cases for label in case.labels]
+    results = json.loads((tmp_path / "out/test_results.json").read_text())
+    assert pipe.labels == list(CUES)
+    assert results["test_accuracy"] == pytest.approx(accuracy_score(true, predicted))
+    assert results["test_weighted_f1"] == pytest.approx(f1_score(true, predicted, average="weighted"))
+    assert results["test_macro_f1"] == pytest.approx(f1_score(true, predicted, average="macro"))
+    assert results["test_uar"] == pytest.approx(recall_score(true, predicted, average="macro"))
+    assert results["test_accuracy"] > 0.7
+    assert not (tmp_path / "out/checkpoints").exists()
+
+
+def test_a_finished_run_is_not_overwritten_unasked(finished, copied, capsys):
+    flags = ["--data_dir", copied.data_dir, "--output_dir", copied.output_dir]
+    assert main(["train", "sern-finetune", *flags]) == 1
+    assert "--overwrite" in capsys.readouterr().err
+    assert largest_difference(finished.output_dir, copied.output_dir) == 0
+
+
+def test_overwriting_drops_the_old_results_and_keeps_other_files(finished, copied, tmp_path):
+    for name in ("notes.txt", ".gitignore"):
+        (tmp_path / "out" / name).write_text("mine")
+    train(replace(copied, overwrite=True, skip_test=True, seed=1))
+    assert largest_difference(finished.output_dir, copied.output_dir) > 0.01
+    assert not (tmp_path / "out/test_results.json").exists()
+    assert (tmp_path / "out/notes.txt").read_text() == (tmp_path / "out/.gitignore").read_text() == "mine"
+
+
+def test_leave_to_overwrite_does_not_pass_to_another_run(finished, copied, tmp_path):
+    RunFolder(tmp_path / "out").claim("a run with --overwrite that died before its first checkpoint")
+    with pytest.raises(FileExistsError, match="--overwrite"):
+        train(replace(copied, seed=1))
+    assert largest_difference(finished.output_dir, copied.output_dir) == 0
+
+
+def test_checkpoints_of_another_program_are_never_removed(finished, tmp_path):
+    (tmp_path / "checkpoints/epoch-1").mkdir(parents=True)
+    with pytest.raises(FileExistsError, match="not hf_sern's"):
+        train(replace(finished, output_dir=str(tmp_path), overwrite=True))
+    assert (tmp_path / "checkpoints/epoch-1").exists()
+
+
+def test_skip_test_leaves_the_test_file_unread(tmp_path):
+    (tmp_path / "data").mkdir()
+    for seed, split in enumerate(["train", "validation"]):
+        write_table(tmp_path / f"data/{split}.csv", groups=10, seed=seed)
+    (tmp_path / "data/test.csv").write_bytes(b"\xff\0 no table")
+    assert list(train(small_recipe(tmp_path / "data", tmp_path / "out", skip_test=True))) == ["validation"]
+
+
+def test_the_docs_name_every_field():
+    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/training.md").read_text()))
+    configs = [config for config in (*SernConfig.__mro__, *HanStateOfMindConfig.__mro__) if "hf_sern" in repr(config)]
+    names = {name for config in configs for name in vars(config).get("__annotations__", ())} - DERIVED_CONFIG_FIELDS
+    names |= {field.name for field in fields(Recipe)} | set(Splitting._fields)
+    assert names - documented == {"model", "splitting", "data", "sub_configs_defaults", "keys_to_ignore_at_inference"}
