@@ -7,9 +7,9 @@ min_word_frequency: 3  # for the words that a word vocabulary gains
 
 epochs: 10
 batch_size: 8
-learning_rate: 0.003
+learning_rate: 0.006
 encoder_learning_rate: 0.00005
 schedule: linear
 weight_decay: 0.01
 clip_norm: 1.0
-select_by: loss  # on a few dozen dialogs it is steadier than any count of right answers
+select_by: weighted_f1

@@ -10,7 +10,7 @@ from dataclasses import replace
 import pytest
 import torch
 import transformers
-from hub.loopback import TOKEN, Repo
+from hub.loopback import TOKEN, Handler, Repo
 from hub.stored import FIXTURES, KINDS, assert_same, expected
 from huggingface_hub import ModelCard
 from training.small_runs import ROOT, small_recipe, write_table
@@ -123,6 +123,13 @@ def test_training_pushes_when_it_ends(hub, recipe, tmp_path):
     train(replace(recipe, output_dir=str(tmp_path), push_to_hub="ana/chats"))
     assert hub.repos["ana/chats"].private
     assert_answers_as("ana/chats", tmp_path)
+
+
+def test_a_push_that_fails_after_training_loses_nothing(hub, recipe, tmp_path, monkeypatch):
+    monkeypatch.setattr(Handler, "commit", lambda self, name: self.reply({}, 403))
+    with pytest.raises(OSError, match="The model is safe in"):
+        train(replace(recipe, output_dir=str(tmp_path), push_to_hub="ana/chats"))
+    assert_answers_as(tmp_path, recipe.output_dir)
 
 
 @pytest.mark.parametrize(

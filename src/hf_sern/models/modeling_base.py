@@ -79,8 +79,8 @@ class TextModel(PrivateByDefault, PreTrainedModel):
         # Only torch.nn.init leaves loaded weights alone, and the default scheme leaves a GRU uninitialised.
         if isinstance(module, nn.Embedding):
             nn.init.normal_(module.weight, std=0.1)
-        elif hasattr(module, "reset_parameters"):
-            module.reset_parameters()
+        elif reset := getattr(module, "reset_parameters", None):
+            reset()
 
     @classmethod
     def from_pretrained(cls, source: Any, *args: Any, **kwargs: Any) -> Any:
@@ -147,5 +147,5 @@ class TextModel(PrivateByDefault, PreTrainedModel):
             )
         except (OSError, ValueError):
             return
-        if isinstance(tokenizer, PrivateByDefault) and len(tokenizer) == self.config.vocab_size:
+        if len(tokenizer) == self.config.vocab_size and isinstance(tokenizer, PrivateByDefault):
             tokenizer.save_pretrained(folder)

@@ -27,7 +27,7 @@ class PrivateByDefault:
         if not (folder / ".gitignore").exists():
             (folder / ".gitignore").write_text(GITIGNORE)
         if push_to_hub and kwargs.get("is_main_process", True):
-            self.push_to_hub(**{"repo_id": folder.resolve().name} | hub_options)
+            self.push_to_hub(hub_options.pop("repo_id", folder.resolve().name), **hub_options)
         return saved
 
     def _save_files(self, folder: str, *args: Any, **kwargs: Any) -> Any:
@@ -58,7 +58,7 @@ class PrivateByDefault:
             if CARD in files:
                 card = ModelCard(pointed_at(files[CARD].read_text(encoding="utf-8"), repo_id))
                 more_tags = [tags] if isinstance(tags, str) else tags or []
-                card.data.tags = list(dict.fromkeys([*(card.data.tags or []), *more_tags]))
+                card.data["tags"] = list(dict.fromkeys([*(card.data.get("tags") or []), *more_tags]))
                 card.save(files[CARD])
             return api.create_commit(
                 repo_id,

@@ -23,7 +23,10 @@ METRICS = [
     ("uar", "recall", "UAR"),
 ]
 LANGUAGES = {"table": None, "usoms": "de", "brighter_de": "de"}  # the other corpora are English
-SPLIT_NOTES = {"sentiment_mix": "The test split holds only Real World Worry's narratives, labelled by their writers."}
+SPLIT_NOTES = {
+    "sentiment_mix": "The test split holds only Real World Worry's narratives, labelled by their writers. Validation "
+    "also has narratives that were strung together from short texts."
+}
 MAX_NUMBERED_LABELS = 20  # with more, the picture has no room for counts
 FEW_EXAMPLES = 200
 

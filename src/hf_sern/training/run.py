@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
+import transformers
 import yaml
 from accelerate import PartialState
 from accelerate.utils import gather_object
@@ -43,6 +44,7 @@ def main(arguments: Sequence[str]) -> None:
         raise ValueError("Name a recipe first: RECIPE --data_dir DIR --output_dir OUT [--FIELD VALUE ...]")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("hf_sern").setLevel(logging.INFO)
+    transformers.logging.disable_progress_bar()  # for loading and saving; training has its own
     train(load_recipe(arguments[0], **parse_flags(arguments[1:])))
     PartialState().destroy_process_group()
 

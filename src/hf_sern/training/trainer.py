@@ -121,6 +121,8 @@ class RecipeSteps(TrainerCallback):
 
 
 class RecipeTrainer(Trainer):
+    control: Any
+
     def __init__(
         self,
         recipe: Recipe,

@@ -1,0 +1,16 @@
+import os
+import runpy
+import zipfile
+
+import pytest
+from training.small_runs import ROOT
+
+
+def test_the_wheel_check_refuses_a_large_or_incomplete_wheel(tmp_path):
+    check, wheel = runpy.run_path(str(ROOT / "scripts/check_wheel.py"))["check_contents"], tmp_path / "x.whl"
+    zipfile.ZipFile(wheel, "w").close()
+    with pytest.raises(SystemExit, match=r"lacks.*narrative-sentiment/model\.safetensors.*sern-finetune\.yaml"):
+        check(wheel)
+    os.truncate(wheel, 100_000_000)
+    with pytest.raises(SystemExit, match="under 100 MB"):
+        check(wheel)
