@@ -7,9 +7,10 @@ encoder: sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2
 freeze: encoder
 sentence_encoder: fc
 sentence_hidden_size: 64
+sentence_pooling: mean
 dropout: 0.3
 
-epochs: 10
+epochs: 5
 batch_size: 20
 learning_rate: 0.002
 schedule: linear

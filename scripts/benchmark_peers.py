@@ -1,4 +1,4 @@
-"""The systems that people use today, each from strings to labelled results. Their heads are untrained: only time counts."""
+"""The systems that people use today, from strings to labelled results. Their heads are untrained: only time counts."""
 
 import tempfile
 import warnings
@@ -64,7 +64,7 @@ class FusedInt8:
     def bulk(self, dialogs: Dialogs) -> Any:
         texts = [turn["text"] for dialog in dialogs for turn in dialog]
         tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
-        results = {}
+        results: dict[int, Any] = {}
         for group in length_groups(np.array(list(map(len, tokens))), 1024, lambda _: 32):
             results.update(zip(group.tolist(), self._label([tokens[index] for index in group]), strict=True))
         return [results[index] for index in range(len(texts))]

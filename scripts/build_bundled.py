@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from pathlib import Path
+from typing import Any
 
 import yaml
 from experiments import argument_parser, planned, run_all
@@ -18,8 +19,11 @@ KEPT_FILES = ["*.json", "*.safetensors"]  # the package itself has the code
 MODEL_CARDS = Path(__file__).parents[1] / "model_cards"
 
 
-def dialog_recipe(work_dir: Path, data_dir: Path) -> Recipe:
-    return planned(work_dir, "sern-meld-paper", data_dir / "meld")
+def dialog_recipe(work_dir: Path, data_dir: Path, **overrides: Any) -> Recipe:
+    """Trains the teacher that the recipe learns from."""
+    teacher = planned(work_dir, "sern-teacher", data_dir)
+    run_all([teacher], jobs=1)
+    return planned(work_dir, "sern-bundled", data_dir, teacher=teacher.output_dir, **overrides)
 
 
 def narrative_recipe(work_dir: Path, data_dir: Path, seed: int = 0) -> Recipe:
@@ -56,8 +60,8 @@ def refresh_card(target: Path) -> None:
 
 
 def main() -> None:
-    recipes = {"dialog-emotion": dialog_recipe, "narrative-sentiment": narrative_recipe}
-    parser = argument_parser(__doc__, "holds meld, goemotions, xed, emobank and real_world_worry")
+    recipes: dict[str, Any] = {"dialog-emotion": dialog_recipe, "narrative-sentiment": narrative_recipe}
+    parser = argument_parser(__doc__, "holds meld, goemotions, xed, topical_chat, emobank and real_world_worry")
     parser.add_argument("--tasks", nargs="+", choices=list(recipes), default=list(recipes))
     parser.add_argument("--cards_only", action="store_true", help="train nothing; write the cards again")
     arguments = parser.parse_args()

@@ -118,7 +118,9 @@ def score_run(recipe: Recipe) -> dict[str, Any]:
 def svm_run(data_dir: Path) -> dict[str, Any]:
     cases, labels = load_cases("dialog-emotion", "iemocap", data_dir, ["train", "validation", "test"])
     names = np.array([case.name for case in cases["test"] for _ in case.ids])
-    return score_parts(names, all_labels(cases["test"]), svm_predictions(**cases), labels)
+    return score_parts(
+        names, all_labels(cases["test"]), svm_predictions(cases["train"], cases["validation"], cases["test"]), labels
+    )
 
 
 def score_parts(case: np.ndarray, true: np.ndarray, predicted: np.ndarray, labels: list[str]) -> dict[str, Any]:

@@ -10,8 +10,8 @@ from accelerate.utils import gather_object
 from hf_sern.commands.loading import load_pipeline
 from hf_sern.corpora import SPLITS
 from hf_sern.training.cases import load_cases
+from hf_sern.training.hardware import uses_cpu
 from hf_sern.training.recipe import parse_flags
-from hf_sern.training.scoring import uses_cpu
 
 
 def main() -> None:

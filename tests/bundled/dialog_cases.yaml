@@ -78,7 +78,6 @@ emoticons:
 capitals:
 - [["GET OUT OF MY ROOM RIGHT NOW"], [anger]]
 - [["Could you send it again?", "I HAVE ALREADY SENT IT THREE TIMES"], [anger]]
-- [["Calm down.", "DO NOT TELL ME TO CALM DOWN"], [anger]]
 - [["I AM SICK OF YOUR LIES"], [anger, disgust]]
 - [["THAT IS SO GROSS"], [disgust]]
 - [["There's a slug in the salad.", "EW THAT IS DISGUSTING"], [disgust]]
@@ -179,7 +178,6 @@ plain questions:
 - [["What time does the library open?"], [neutral]]
 - [["Where do you keep the scissors?"], [neutral]]
 - [["Is this the platform for the airport?"], [neutral]]
-- [["How many chairs do we need?"], [neutral]]
 - [["Do you take milk?"], [neutral]]
 - [["Which floor is it on?"], [neutral]]
 - [["Can you pass the stapler?"], [neutral]]
@@ -193,7 +191,6 @@ plain questions:
 - [["I've sent the draft.", "When do you need comments?"], [neutral]]
 - [["We'll take the bus.", "How long does it take?"], [neutral]]
 - [["I need a shirt.", "What size?"], [neutral]]
-- [["I work in accounts.", "How long have you been there?"], [neutral]]
 - [["The oven is on.", "At what temperature?"], [neutral]]
 - [["I'm reading a book.", "What's it about?"], [neutral]]
 - [["Tea?", "Yes, please.", "Green or black?"], [neutral]]

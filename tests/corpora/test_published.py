@@ -65,6 +65,16 @@ def test_iemocap_classes(classes, names, kept, raw_iemocap, turns):
     assert turns(data["test"], "label") == kept * 3
 
 
+def test_an_iemocap_fold_holds_out_one_training_session(raw_iemocap):
+    data = load_dialogs("iemocap", raw_iemocap, fold=1)
+    assert {split: {name[4] for name in data[split]["id"]} for split in data} == {
+        "train": {"2", "3", "4"},
+        "validation": {"1"},
+        "test": {"5"},
+    }
+    assert sum(data.num_rows.values()) == 8
+
+
 def test_iemocap_tsv_edition_is_joined_on_the_dialog_id(write, tmp_path, turns):
     write("iemocap_emotion.mapping", "sad\t0\nangry\t1")
     write("iemocap_valid_utterances.tsv", 'd1\t"Go\tNo\nd2\tWhy\n')

@@ -74,6 +74,6 @@ def test_stored_vectors_give_the_encoders_results_and_belong_to_its_weights():
         model, tokenizer = tiny_sern(pretrained=True, seed=seed)
         dialogs = [tokenizer.encode_dialog(dialog) for dialog in (SENTENCES, ["", SENTENCES[0]])]
         examples = [{key: np.array(values) for key, values in dialog.items()} for dialog in dialogs]
-        frozen = collate(with_text_vectors(examples, model, progress=False))
+        frozen = collate(with_text_vectors(examples, model, "fp32", progress=False))
         assert "input_ids" not in frozen
         torch.testing.assert_close(model(**frozen).logits, model(**collate(examples)).logits)

@@ -9,6 +9,7 @@ from datasets import DatasetDict
 from .brighter import BrighterDe
 from .builder import CorpusBuilder, DialogBuilder, NarrativeBuilder, Source
 from .dailydialog import DailyDialog
+from .emotion_mix import EmotionMix
 from .empathic_reactions import EmpathicReactions
 from .friends import EmoryNlp, Meld
 from .iemocap import Iemocap
@@ -25,6 +26,7 @@ DIALOG_CORPORA: dict[str, type[DialogBuilder]] = {
     "meld": Meld,
     "dailydialog": DailyDialog,
     "emorynlp": EmoryNlp,
+    "emotion_mix": EmotionMix,
     "table": DialogTable,
 }
 NARRATIVE_CORPORA: dict[str, type[NarrativeBuilder]] = {

@@ -40,17 +40,31 @@ class Iemocap(DialogBuilder):
         "the raw release (Session1 to Session5, each with dialog/transcriptions and dialog/EmoEvaluation) or the TSV "
         f"edition ({TSV_MAPPING} and iemocap_{{train,valid,test}}_{{{','.join(TSV_PARTS)}}}.tsv)"
     )
-    choices: ClassVar[Choices] = DialogBuilder.choices | {"classes": tuple(CLASSES)}
+    choices: ClassVar[Choices] = DialogBuilder.choices | {"classes": tuple(CLASSES), "fold": (0, 1, 2, 3, 4)}
 
     def files(self, split: str) -> list[Path]:
+        return [path for part in self._published_splits(split) for path in self._files(part)]
+
+    def read(self, split: str) -> list[Dialog]:
+        dialogs = [dialog for part in self._published_splits(split) for dialog in self._read(part)]
+        if not self.options["fold"] or split == "test":
+            return dialogs
+        session = f"Ses0{self.options['fold']}"
+        return [dialog for dialog in dialogs if dialog["id"].startswith(session) == (split == "validation")]
+
+    def _published_splits(self, split: str) -> list[str]:
+        """With a `fold`, that session is the validation split, and the other three are train."""
+        return ["train", "validation"] if self.options["fold"] and split != "test" else [split]
+
+    def _files(self, split: str) -> list[Path]:
         if self._is_tsv_edition():
             name = "valid" if split == "validation" else split
             return [self.find(TSV_MAPPING), *(self.find(f"iemocap_{name}_{part}.tsv") for part in TSV_PARTS)]
         return [path for pair in self._raw_files(split) for path in pair]
 
-    def read(self, split: str) -> list[Dialog]:
+    def _read(self, split: str) -> list[Dialog]:
         if self._is_tsv_edition():
-            dialogs = list(read_tsv_edition(*self.files(split)))
+            dialogs = list(read_tsv_edition(*self._files(split)))
         else:
             dialogs = [self._read_raw_dialog(*pair) for pair in self._raw_files(split)]
         classes = CLASSES[self.options["classes"]]

@@ -79,4 +79,4 @@ def code_digest() -> str:
     """Covers the code that turns files into rows, so that an upgrade never meets an older version's cache."""
     package = Path(__file__).parents[1]
     shared = [package / "models" / f"{name}.py" for name in ("columns", "limits", "turns")]
-    return digest([*package.glob("corpora/**/*.py"), *shared], package)
+    return digest([*package.glob("corpora/**/*.py"), *package.glob("corpora/**/*.txt"), *shared], package)

@@ -13,8 +13,9 @@ from typing import Any, ClassVar, NamedTuple
 from datasets import Features, List, Value
 
 from .builder import Choices, NarrativeBuilder, Source
-from .reading import published_rows, read_lines
+from .reading import published_rows
 from .schema import SENTIMENTS
+from .short_texts import read_goemotions, read_xed
 
 GOEMOTIONS = {
     **dict.fromkeys("admiration amusement excitement gratitude joy love optimism pride relief".split(), 1.0),  # noqa: SIM905
@@ -22,7 +23,7 @@ GOEMOTIONS = {
     **dict.fromkeys(["fear", "grief", "nervousness", "remorse", "sadness"], 0.0),
     "neutral": 0.5,
 }
-XED = {"1": 0.0, "3": 0.0, "4": 0.0, "5": 1.0, "6": 0.0}  # anger, disgust, fear, joy, sadness
+XED = {"1": 0.0, "3": 0.0, "4": 0.0, "5": 1.0, "6": 0.0, "9": 0.5}  # anger, disgust, fear, joy, sadness, neutral
 # At most this many texts of a kind, so that thanks and praise do not make up most of what is positive.
 MOST_OF_A_KIND = {"neutral": 2500, "xed 1": 300, "xed 3": 200, "xed 4": 500, "xed 5": 1800, "emobank": 10_000}
 MOST_OF_OTHER_KINDS = 900
@@ -102,17 +103,12 @@ def _worry(path: Path, split: str) -> list[Rated]:
 
 def _sentences(split: str, goemotions: Path, emotions: Path, xed: Path, neutral: Path, emobank: Path) -> list[Rated]:
     found: list[tuple[str, Rated]] = []
-    names = [line for _, line in read_lines(emotions)]
-    for _, line in read_lines(goemotions):
-        text, numbers, _id = line.split("\t")
-        kinds = [names[int(number)] for number in numbers.split(",")]
+    for text, kinds in read_goemotions(goemotions, emotions):
         if len(sentiments := {GOEMOTIONS.get(kind) for kind in kinds}) == 1 and None not in sentiments:
             found.append((kinds[-1], Rated(text, GOEMOTIONS[kinds[-1]])))
-    for path in (xed, neutral):  # XED has no splits, and the columns of its neutral file are swapped
-        for number, line in read_lines(path):
-            text, kind = line.rsplit("\t", 1) if path == xed else line.split("\t", 1)[::-1]
-            if (number % 20 == 0) == (split == "validation") and (path == neutral or kind in XED):
-                found.append((f"xed {kind}", Rated(text, XED.get(kind, 0.5))))
+    for number, text, kind in read_xed(xed, neutral):  # it has no splits
+        if (number % 20 == 0) == (split == "validation") and kind in XED:
+            found.append((f"xed {kind}", Rated(text, XED[kind])))
     for _, (part, valence, text) in published_rows(emobank, ("split", "V", "text")):
         if part == ("train" if split == "train" else "dev"):
             shift = float(valence) - 3  # on a scale of 1 to 5; the raters' noise is about 0.2

@@ -72,7 +72,8 @@ def history_from_bytes(saved: bytes, fingerprint: bytes) -> History:
     if arrays.pop("model").tobytes() != fingerprint:
         raise ValueError("This conversation was saved with another model. Load that one, or add the turns again.")
     del arrays["format_version"]
-    return History(arrays.pop("salt").tobytes(), *arrays.pop("counts").tolist(), **arrays)
+    salt, (messages, spoken) = arrays.pop("salt").tobytes(), arrays.pop("counts").tolist()
+    return History(salt, messages, spoken, **arrays)
 
 
 def _checksum(arrays: dict[str, np.ndarray]) -> np.ndarray:

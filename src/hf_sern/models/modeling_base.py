@@ -69,7 +69,15 @@ class TextModel(PrivateByDefault, PreTrainedModel):
 
     def weights_version(self) -> tuple[int, ...]:
         """Changes when the weights may have. Fused optimizers leave no trace on a tensor, so modes count too."""
-        return self._mode_changes, *(weight.data_ptr() + weight._version for weight in self.parameters())
+        modules: list[Any] = [self]
+        version = [self._mode_changes]
+        for module in modules:  # this runs for every live turn, and `parameters()` takes five times as long
+            if module is not None:
+                modules += module._modules.values()
+                for weight in module._parameters.values():
+                    if weight is not None:
+                        version.append(weight.data_ptr() + weight._version)
+        return tuple(version)
 
     def head_weights(self) -> dict[str, nn.Parameter]:
         """The weights that belong to the label set. The logits are linear in them."""

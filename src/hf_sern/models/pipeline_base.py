@@ -79,9 +79,9 @@ class TextPipeline(PrivateByDefault, Pipeline):
         label = self.labels[probabilities.index(best)]
         return {"label": label, "score": best, "scores": dict(zip(self.labels, probabilities, strict=True)), **warning}
 
-    def save_pretrained(self, save_directory: Any, **kwargs: Any) -> None:
+    def save_pretrained(self, save_directory: Any, *args: Any, **kwargs: Any) -> None:
         # The base class would store the task under its own name, with the local path of the default model.
-        self.model.save_pretrained(save_directory, **kwargs)
+        self.model.save_pretrained(save_directory, *args, **kwargs)
         self.tokenizer.save_pretrained(save_directory)
 
 

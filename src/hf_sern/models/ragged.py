@@ -1,6 +1,6 @@
 """Run a padded computation over sequences of very different lengths, at little cost in padding."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 import torch
@@ -44,15 +44,20 @@ def read_in_groups(
     positions: np.ndarray | None,
     max_cells: int,
     spare_cells: Callable[[int], int],
+    run_all: Callable[..., Iterable[tuple[Tensor, Tensor]]] = map,
 ) -> tuple[Tensor, Tensor]:
     """Summarise sequences that lie end to end in `items`: one vector for each, and one weight for each item.
 
     `read(padded, lengths, position)` does that for one padded group. Sequences with different `positions` never share
-    a group, since they may be read with different weights.
+    a group, since they may be read with different weights. `run_all` works as `map` does, perhaps in parallel.
     """
+    if len(lengths) == 1 and len(items):  # a live turn
+        position = 0 if positions is None else int(positions[0])
+        vector, weight = read(items[None], torch.from_numpy(lengths).to(items.device), position)
+        return vector, weight[0].detach()
     starts, total = offsets(lengths), len(items)
     items = torch.cat([items, items.new_zeros(1, *items.shape[1:])])  # padding reads this last item
-    vectors, weights, rows, cells = [], [], [], []
+    calls, rows, cells = [], [], []
     for position in [0] if positions is None else np.unique(positions).tolist():
         members = np.arange(len(lengths)) if positions is None else np.flatnonzero(positions == position)
         for group in length_groups(lengths[members], max_cells, spare_cells):
@@ -60,11 +65,11 @@ def read_in_groups(
             steps = np.arange(max(lengths[chosen[0]], 1))
             index = np.where(steps < lengths[chosen, None], starts[chosen, None] + steps, total)
             padded = items.index_select(0, torch.from_numpy(index.ravel()).to(items.device)).unflatten(0, index.shape)
-            vector, weight = read(padded, torch.from_numpy(lengths[chosen]).to(items.device), position)
-            vectors.append(vector)
-            weights.append(weight.detach().flatten())
+            calls.append((padded, torch.from_numpy(lengths[chosen]).to(items.device), position))
             rows.append(chosen)
             cells.append(index.ravel())
+    vectors, group_weights = zip(*run_all(read, *zip(*calls, strict=True)), strict=True)
+    weights = [weight.detach().flatten() for weight in group_weights]
     row_order = torch.from_numpy(np.argsort(np.concatenate(rows))).to(items.device)
     cell_order = torch.from_numpy(np.argsort(np.concatenate(cells), kind="stable")[:total]).to(items.device)
     return torch.cat(vectors).index_select(0, row_order), torch.cat(weights).index_select(0, cell_order)

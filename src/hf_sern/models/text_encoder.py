@@ -1,5 +1,9 @@
 """The bottom layer of both models: many short texts in, one vector each out."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -7,7 +11,10 @@ from transformers import AutoModel
 
 from .configuration_base import TextModelConfig
 from .layers import Summariser
+from .packing import PACKABLE, packed_states
 from .ragged import length_mask, offsets, read_in_groups
+
+PACKED_TOKENS = 2**16  # in one call, counted as if each text were as long as the longest
 
 
 def unpad_texts(input_ids: Tensor, text_lengths: Tensor) -> tuple[Tensor, np.ndarray]:
@@ -33,6 +40,10 @@ class PieceReader(nn.Module):
             kind, size = None, self.backbone.config.hidden_size
         self.summariser = Summariser(kind, config.word_pooling, size, config.word_hidden_size, encoders, attentions)
 
+    def packs(self) -> bool:
+        """Training pays for every call with a pass over all gradients, so it reads texts of all lengths in one."""
+        return self.training and self.backbone is not None and self.backbone.config.model_type in PACKABLE
+
     def forward(self, ids: Tensor, lengths: Tensor, position: int = 0) -> tuple[Tensor, Tensor]:
         """`ids` (pieces, tokens) to vectors (pieces, size) and token weights (pieces, tokens)."""
         if self.backbone is None:
@@ -46,7 +57,11 @@ class PieceReader(nn.Module):
         for step, token in enumerate(self.suffix_ids):
             ids = ids.masked_fill(steps == lengths[:, None] + before + step, token)
         lengths = lengths + before + after
-        states = self.backbone(input_ids=ids, attention_mask=length_mask(lengths, ids.shape[1]).long())[0]
+        mask = length_mask(lengths, ids.shape[1])
+        if self.packs():
+            states = packed_states(self.backbone, ids, mask)
+        else:
+            states = self.backbone(input_ids=ids, attention_mask=mask.long())[0]
         vectors, weights = self.summariser(states, lengths, position)
         return vectors, weights[:, before : before + width]
 
@@ -61,6 +76,8 @@ class TextEncoder(nn.Module):
         self.is_pretrained = config.encoder_config is not None
         self.output_size = self.reader.summariser.output_size
         self.spare_tokens = 32  # padding that costs as much as one more call of the reader
+        self.group_tokens = 1024  # a CPU is fastest while a group fits its cache
+        self.run_all: Callable[..., Any] = map
 
     def forward(
         self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None = None
@@ -84,9 +101,10 @@ class TextEncoder(nn.Module):
 
     def _read(self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None) -> tuple[Tensor, Tensor]:
         # One more group costs a transformer a fixed overhead, and a recurrent network an overhead for every step.
-        # A GPU has room for much more padding than a CPU, which is fastest while a group fits its cache.
-        scale = 1 if tokens.device.type == "cpu" else 16
-        spare = self.spare_tokens * scale
+        scale = 1 if tokens.device.type == "cpu" else 16  # a GPU has room for much more padding
+        spare, read = self.spare_tokens * scale, partial(read_in_groups, self.reader, tokens, lengths, positions)
+        if self.training and self.reader.packs():
+            return read(PACKED_TOKENS, lambda _: PACKED_TOKENS)
         if self.is_pretrained:
-            return read_in_groups(self.reader, tokens, lengths, positions, 1024 * scale, lambda _: spare)
-        return read_in_groups(self.reader, tokens, lengths, positions, 16384 * scale, lambda width: spare * width)
+            return read(self.group_tokens * scale, lambda _: spare, self.run_all)
+        return read(16384 * scale, lambda width: spare * width, self.run_all)

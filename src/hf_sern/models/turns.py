@@ -46,7 +46,8 @@ def read_turns(dialog: Iterable[Any], where: str = "", first: int = 0, spoken: i
 
 
 def read_turn(message: Any, place: str, spoken: int) -> Turn:
-    speaker, text = None, message
+    speaker: Any = None
+    text: Any = message
     if isinstance(message, Mapping):
         role = message.get("role")
         speaker = next((message[key] for key in ("speaker", "name", "role") if message.get(key) is not None), None)

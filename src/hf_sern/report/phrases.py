@@ -25,7 +25,7 @@ def carrying_phrases(results: Iterable[Mapping[str, Any]], top: int, min_narrati
 
     rows = []
     for label in sorted(sizes):
-        candidates = []
+        candidates: list[dict[str, Any]] = []
         for phrase, count in narratives[label].items():
             if count >= min_narratives:
                 shares = {name: attention[name].get(phrase, 0) / size for name, size in sizes.items()}
@@ -39,7 +39,7 @@ def carrying_phrases(results: Iterable[Mapping[str, Any]], top: int, min_narrati
 
 
 def _phrases(result: Mapping[str, Any]) -> Iterator[tuple[str, float]]:
-    """Runs of words without punctuation. A run weighs as its lightest word, or any neighbour would share in one word."""
+    """Runs of words without punctuation. Each weighs as its lightest word, or one word would lift its neighbours."""
     for sentence in result["sentences"]:
         words = _whole_words(sentence["words"])
         for start in range(len(words)):

@@ -4,6 +4,7 @@ import copy
 import logging
 import os
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import torch
@@ -71,7 +72,9 @@ def _stand_in(model: Any, quantised: bool) -> Any:
 
     stand_in, encoder = copy.copy(model), copy.copy(model.text_encoder)
     vars(stand_in)["text_encoder"] = encoder
-    vars(encoder)["reader"] = checked_reader(model, quantised)[0]
+    vars(encoder)["reader"] = reader = checked_reader(model, quantised)[0]
+    if reader.threads < torch.get_num_threads():
+        encoder.run_all, encoder.group_tokens = ThreadPoolExecutor(torch.get_num_threads()).map, 256
     if encoder.is_pretrained:
         # Padding changes the last bit of a sum, which rounding to int8 would magnify into a different answer.
         encoder.spare_tokens = 0

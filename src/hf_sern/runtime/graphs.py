@@ -119,11 +119,18 @@ def _weights(module: nn.Module) -> dict[str, Any]:
 
 def _with_weights(model: onnx.ModelProto, weights: dict[str, Any]) -> onnx.ModelProto:
     graph = model.graph
-    used = {name for node in graph.node for name in node.input}
+    used, nodes = {value.name for value in graph.output}, []
+    for node in reversed(graph.node):  # leaves out what the rewrites have made needless
+        if used.intersection(node.output):
+            used.update(node.input)
+            nodes.append(node)
+    del graph.node[:]
+    graph.node.extend(reversed(nodes))
     inputs = [value for value in graph.input if value.name not in weights]
     del graph.input[:]
     graph.input.extend(inputs)
     graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items() if name in used)
     if any(node.domain == "com.microsoft" for node in graph.node):
+        model.opset_import[0].version = 21  # the first with a scale for each row; the exporter stops at 20
         model.opset_import.append(onnx.helper.make_opsetid("com.microsoft", 1))
     return model

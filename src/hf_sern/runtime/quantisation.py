@@ -13,11 +13,12 @@ import torch
 from onnx.helper import make_node
 from torch import Tensor, nn
 
-OUTLIER_CHANNELS = 7  # with the row's minimum, 8 columns
+OUTLIER_CHANNELS = 6  # with the row's minimum and the bias, 8 columns
 CONSTANTS = {
     "int8.step": np.array(1 / 255, np.float32),
-    "int8.tiny": np.array(1e-12, np.float32),
+    "int8.one": np.array(1, np.float32),
     "int8.last_axis": np.array([-1]),
+    "int8.one_after": np.array([0, 1]),
 }
 
 
@@ -43,7 +44,7 @@ def quantise_weight(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     128 rules out an overflow, so every CPU gives the same integers.
     """
     peak = np.maximum(np.abs(weight).max(1), np.abs(weight[:, ::2] + weight[:, 1::2]).max(1))
-    scale = np.maximum(peak, CONSTANTS["int8.tiny"]) / 127
+    scale = np.maximum(peak, np.float32(1e-12)) / 127
     return np.rint(weight / scale[:, None]).astype(np.int8), scale
 
 
@@ -56,46 +57,49 @@ def quantise_matmuls(
         for node in graph.node
         if node.op_type == "Transpose" and node.input[0] in outliers
     }
-    tensors, nodes = dict(CONSTANTS), []
+    biased = {  # each product that a bias is added to, and that sum
+        node.input[1]: node for node in graph.node if node.op_type == "Add" and node.input[0] in weights
+    }
+    tensors, nodes, folded = dict(CONSTANTS), [], set()
     for node in graph.node:
         if node.op_type != "MatMul" or node.input[1] not in transposed:
-            nodes.append(node)
+            nodes += [] if node.output[0] in folded else [node]
             continue
         x, y, weight = node.input[0], node.output[0], weights[transposed[node.input[1]]]
+        bias = np.zeros(len(weight), np.float32)
+        if y in biased:
+            bias, y = weights[biased[y].input[0]], biased[y].output[0]
+            folded.add(y)
         if f"{x}.outliers" not in tensors:  # query, key and value read the same rows
-            tensors[f"{x}.outliers"] = outliers[transposed[node.input[1]]]
-            tensors[f"{x}.mask"] = np.isin(np.arange(weight.shape[1]), tensors[f"{x}.outliers"], invert=True).astype(
-                "f4"
-            )
-            nodes += _quantise_rows(x)
+            tensors[f"{x}.outliers"] = channels = outliers[transposed[node.input[1]]]
+            tensors[f"{x}.mask"] = np.isin(np.arange(weight.shape[1]), channels, invert=True).astype(np.float32)
+            nodes += _quantise_rows(x, weight.shape[1])
         integers, scale = quantise_weight(weight * tensors[f"{x}.mask"])
-        # x @ W = range * (bytes / 255 @ W) + minimum * sum(W) + outliers @ W[outliers]
-        rest = np.vstack([weight[:, tensors[f"{x}.outliers"]].T, integers.sum(1, dtype=np.float32) * scale])
+        # x @ W + b = step * (bytes @ W) + outliers @ W[outliers] + minimum * sum(W) + b
+        rest = np.vstack([weight[:, tensors[f"{x}.outliers"]].T, integers.sum(1, dtype=np.float32) * scale, bias])
         tensors |= {f"{y}.weight": integers.T, f"{y}.scale": scale, f"{y}.rest_weight": rest}
-        product = [f"{x}.bytes", f"{y}.weight", "int8.step", f"{y}.scale"]
+        product = [f"{x}.bytes", f"{y}.weight", "int8.one", f"{y}.scale"]
         nodes += [
-            make_node("MatMulIntegerToFloat", product, [f"{y}.unit"], domain="com.microsoft"),
-            make_node("Mul", [f"{y}.unit", f"{x}.range"], [f"{y}.most"]),
+            make_node("MatMulIntegerToFloat", product, [f"{y}.steps"], domain="com.microsoft"),
+            make_node("Mul", [f"{y}.steps", f"{x}.step"], [f"{y}.most"]),
             make_node("MatMul", [f"{x}.rest", f"{y}.rest_weight"], [f"{y}.rest"]),
             make_node("Add", [f"{y}.most", f"{y}.rest"], [y]),
         ]
-    used = {name for node in nodes for name in node.input}
-    nodes = [node for node in nodes if node.output[0] not in transposed or node.output[0] in used]
     del graph.node[:]
     graph.node.extend(nodes)
     return tensors
 
 
-def _quantise_rows(x: str) -> list[onnx.NodeProto]:
-    """Splits each row into `bytes`, their `range`, and the `rest`: its outliers and its minimum."""
+def _quantise_rows(x: str, width: int) -> list[onnx.NodeProto]:
+    """Splits each row into `bytes`, their `step`, and the `rest`: its outliers, its minimum and a 1 for the bias."""
     return [
         make_node("Mul", [x, f"{x}.mask"], [f"{x}.ordinary"]),
         make_node("ReduceMin", [f"{x}.ordinary", "int8.last_axis"], [f"{x}.minimum"]),
         make_node("Sub", [f"{x}.ordinary", f"{x}.minimum"], [f"{x}.shifted"]),
-        make_node("ReduceMax", [f"{x}.shifted", "int8.last_axis"], [f"{x}.maximum"]),
-        make_node("Max", [f"{x}.maximum", "int8.tiny"], [f"{x}.range"]),
-        make_node("Div", [f"{x}.shifted", f"{x}.range"], [f"{x}.unit"]),
-        make_node("QuantizeLinear", [f"{x}.unit", "int8.step"], [f"{x}.bytes"]),
+        make_node("ReduceMax", [f"{x}.shifted", "int8.last_axis"], [f"{x}.range"]),
+        make_node("Mul", [f"{x}.range", "int8.step"], [f"{x}.step"]),
+        make_node("QuantizeLinear", [f"{x}.shifted", f"{x}.step"], [f"{x}.bytes"], axis=-1, block_size=width),
         make_node("Gather", [x, f"{x}.outliers"], [f"{x}.large"], axis=-1),
-        make_node("Concat", [f"{x}.large", f"{x}.minimum"], [f"{x}.rest"], axis=-1),
+        make_node("Concat", [f"{x}.large", f"{x}.minimum"], [f"{x}.known"], axis=-1),
+        make_node("Pad", [f"{x}.known", "int8.one_after", "int8.one", "int8.last_axis"], [f"{x}.rest"]),
     ]

@@ -11,14 +11,16 @@ from .graphs import context_graph, probe, reader_graph
 
 MAX_EXPORT_ERROR = 1e-3
 MAX_QUANTISATION_ERROR = 0.04  # of a vector; on MELD the worst probability moved about as much
+# Up to this width, threads lose more to each other than they gain on one product. They take a group of texts each.
+ONE_THREAD_SIZE = 512
 
 
 class OnnxModule:
     """It is called as `module` is, and has its other attributes."""
 
-    def __init__(self, module: nn.Module, graph: onnx.ModelProto) -> None:
+    def __init__(self, module: nn.Module, graph: onnx.ModelProto, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = torch.get_num_threads()
+        options.intra_op_num_threads = self.threads = threads
         options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets
         options.log_severity_level = 3
         self.module = module
@@ -44,7 +46,8 @@ def checked_reader(model: Any, quantised: bool) -> tuple[OnnxModule, onnx.ModelP
     """Only a pretrained encoder is quantised, and one that int8 would distort stays in fp32."""
     quantised = quantised and model.text_encoder.is_pretrained
     graph = reader_graph(model, quantised)
-    session = OnnxModule(model.text_encoder.reader, graph)
+    threads = torch.get_num_threads() if model.text_encoder.output_size > ONE_THREAD_SIZE else 1
+    session = OnnxModule(model.text_encoder.reader, graph, threads)
     error = session.error(*probe(model, seed=1))
     if quantised and not error <= MAX_QUANTISATION_ERROR:
         return checked_reader(model, quantised=False)

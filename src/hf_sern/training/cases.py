@@ -44,8 +44,11 @@ def load_cases(
 
 
 def _dialogs(rows: list[dict[str, Any]]) -> list[Case]:
+    def column(row: dict[str, Any], key: str) -> list[Any]:
+        return [turn[key] for turn in row["turns"]]
+
     return [
-        Case(row["id"], *([turn[key] for turn in row["turns"]] for key in ("id", "text", "label", "speaker")))
+        Case(row["id"], column(row, "id"), column(row, "text"), column(row, "label"), column(row, "speaker"))
         for row in rows
     ]
 

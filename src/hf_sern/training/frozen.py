@@ -11,16 +11,20 @@ from huggingface_hub import cached_assets_path
 from tqdm.auto import tqdm
 
 from ..models.modeling_base import weights_digest
+from .hardware import mixed_precision
 
 TEXTS_AT_ONCE = 2048
 
 
-def with_text_vectors(examples: list[dict[str, np.ndarray]], model: Any, progress: bool) -> list[dict[str, np.ndarray]]:
+def with_text_vectors(
+    examples: list[dict[str, np.ndarray]], model: Any, precision: str, progress: bool
+) -> list[dict[str, np.ndarray]]:
     """The examples, with `text_vectors` in place of `input_ids`."""
     texts = [np.split(example["input_ids"], np.cumsum(example["text_lengths"]))[:-1] for example in examples]
     keys = [[hashlib.sha256(ids.tobytes()).digest() for ids in example] for example in texts]
     unique = {key: ids for row in zip(keys, texts, strict=True) for key, ids in zip(*row, strict=True)}
-    vectors = _vectors(unique, model, progress)
+    with mixed_precision(precision if model.text_encoder.is_pretrained else "fp32", model.device):
+        vectors = _vectors(unique, model, progress)
     return [
         {name: value for name, value in example.items() if name != "input_ids"}
         | {
@@ -33,8 +37,8 @@ def with_text_vectors(examples: list[dict[str, np.ndarray]], model: Any, progres
 
 
 def open_store(model: Any) -> sqlite3.Connection:
-    config = model.config
-    settings = config.word_pooling, config.piece_tokens, config.prefix_ids, config.suffix_ids
+    config, is_mixed = model.config, torch.is_autocast_enabled(model.device.type)
+    settings = config.word_pooling, config.piece_tokens, config.prefix_ids, config.suffix_ids, is_mixed
     name = hashlib.sha256(weights_digest(model.text_encoder) + repr(settings).encode()).hexdigest()[:32]
     store = sqlite3.connect(cached_assets_path("hf_sern", subfolder="text_vectors") / f"{name}.sqlite", timeout=60)
     store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
@@ -51,7 +55,7 @@ def _vectors(texts: dict[bytes, np.ndarray], model: Any, progress: bool) -> dict
             keys = missing[start : start + TEXTS_AT_ONCE]
             tokens = torch.from_numpy(np.concatenate([texts[key] for key in keys])).to(model.device)
             with torch.inference_mode():
-                encoded = encoder(tokens, np.array([len(texts[key]) for key in keys]))[0].cpu().numpy()
+                encoded = encoder(tokens, np.array([len(texts[key]) for key in keys]))[0].float().cpu().numpy()
             vectors.update(zip(keys, encoded, strict=True))
             with store:
                 store.executemany("REPLACE INTO vectors VALUES (?, ?)", [(key, vectors[key].tobytes()) for key in keys])

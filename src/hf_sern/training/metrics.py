@@ -39,7 +39,7 @@ class EmotionMetrics(evaluate.Metric):
 
 
 def confusion_scores(confusion: np.ndarray, labels: Sequence[str]) -> dict[str, Any]:
-    """Rows are true labels. Recall is averaged over the classes that occur; precision and F1 also over those predicted."""
+    """Rows are true labels. Recall averages the classes that occur; precision and F1 also the predicted ones."""
     hits, support, claimed = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
     precision, recall = hits / np.maximum(claimed, 1), hits / np.maximum(support, 1)
     f1 = 2 * hits / np.maximum(support + claimed, 1)

@@ -16,17 +16,18 @@ from ..registration import TASKS
 
 LOCAL = "(local)"
 # As their cards state. These are the encoders of the recipes that ship with hf_sern.
-APACHE_ENCODERS = {
-    "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
-    "sentence-transformers/all-MiniLM-L6-v2",
-    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+ENCODER_LICENCES = {
+    "FacebookAI/roberta-base": "MIT",
+    "distilbert/distilbert-base-uncased-finetuned-sst-2-english": "Apache-2.0",
+    "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0",
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Apache-2.0",
 }
 
 Settings = Mapping[str, Any]  # as from Recipe.settings()
 
 
 def start_location(task: str, name: str) -> str:
-    """The folder or Hub id that the value of `init_from` or `encoder` stands for."""
+    """The folder or Hub id that the value of `init_from`, `encoder` or `teacher` stands for."""
     if name == "bundled":
         name = str(TASKS[task].bundled or TASKS["narrative-sentiment"].bundled)
     if not _is_local(name):
@@ -38,7 +39,7 @@ def start_location(task: str, name: str) -> str:
 
 def shareable(settings: Settings) -> dict[str, Any]:
     """The settings, with a placeholder for each local path."""
-    paths = [name for name in ("init_from", "encoder") if _is_local(settings[name])]
+    paths = [name for name in ("init_from", "encoder", "teacher") if _is_local(settings.get(name))]
     if settings["word_vectors"] not in (None, "word2vec"):
         paths.append("word_vectors")
     return {**settings, **dict.fromkeys(paths, LOCAL)}
@@ -60,14 +61,15 @@ def run_origins(settings: Settings) -> list[dict[str, Any]]:
     """The run's corpus, what it started from, and all that went into that. `config.origins` keeps this list."""
     sources, inherited = [corpus_source(settings)], []
     if name := hub_start(settings):
-        licence = "Apache-2.0" if name in APACHE_ENCODERS else "those on its card"
+        licence = ENCODER_LICENCES.get(name, "those on its card")
         sources.append(Source(name, "see its card", licence, f"https://huggingface.co/{name}"))
-    if settings["init_from"] not in (None, LOCAL):
-        inherited = saved_origins(start_location(settings["task"], settings["init_from"]))
+    for checkpoint in (settings["init_from"], settings.get("teacher")):
+        if checkpoint not in (None, LOCAL):
+            inherited += saved_origins(start_location(settings["task"], checkpoint))
     local = [name for name, value in shareable(settings).items() if value == LOCAL]
     if local and not inherited:
-        what = {"init_from": "a checkpoint", "encoder": "a pretrained encoder", "word_vectors": "word vectors"}
-        sources.append(Source(f"{what[local[0]]} that its author supplied", "its makers", "its makers' terms", None))
+        what = {"encoder": "a pretrained encoder", "word_vectors": "word vectors"}.get(local[0], "a checkpoint")
+        sources.append(Source(f"{what} that its author supplied", "its makers", "its makers' terms", None))
     return list({origin["title"]: origin for origin in [*map(asdict, sources), *inherited]}.values())
 
 

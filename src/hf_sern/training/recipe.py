@@ -1,7 +1,7 @@
 """A recipe: one flat YAML file, any field of which a flag can override."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from types import NoneType, UnionType
@@ -42,6 +42,7 @@ class Recipe:
     encoder_layers: int | None = None
     encoder_dropout: float | None = None
     max_vocabulary: int | None = None
+    chat_tokens: bool = False
     min_word_frequency: int = 5
     word_vectors: str | None = None
     freeze: Literal["nothing", "embeddings", "encoder"] = "nothing"
@@ -56,6 +57,9 @@ class Recipe:
     clip_norm: float | None = None
     clip_value: float | None = None
     class_weights: bool = False
+    crop_turns: int | None = None
+    teacher: str | None = None
+    teacher_weight: float = 0.5
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     eval_steps: int | None = None
     select_by: Literal["accuracy", "weighted_f1", "macro_f1", "uar", "loss", "last"] = "accuracy"
@@ -69,9 +73,14 @@ class Recipe:
     data: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        for name in ("epochs", "batch_size", "eval_steps", "patience", "min_word_frequency", "encoder_layers"):
+        counts = "epochs", "batch_size", "eval_steps", "patience", "min_word_frequency", "encoder_layers", "crop_turns"
+        for name in counts:
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} is {value}; it must be at least 1.")
+        if not 0 <= self.teacher_weight <= 1:
+            raise ValueError(f"teacher_weight is {self.teacher_weight}; it must be from 0 to 1.")
+        if self.crop_turns and self.task != "dialog-emotion":
+            raise ValueError("crop_turns is for dialogs; a narrative's label is about the whole of it.")
         starts = [name for name in ("init_from", "encoder", "word_vectors") if getattr(self, name)]
         if len(starts) > 1:
             raise ValueError(f"{' and '.join(starts)} each give the starting weights; set all but one to none.")
@@ -129,7 +138,7 @@ def _own_types() -> dict[str, Any]:
     return {each.name: each.type for each in fields(Recipe) if each.name not in ("model", "splitting", "data")}
 
 
-def _read(path: Path, children: list[Path]) -> Mapping[str, Any]:
+def _read(path: Path, children: list[Path]) -> dict[str, Any]:
     if not path.is_file():
         shipped = {file.stem: file for file in sorted(RECIPES.glob("*.yaml"))}
         name = path.name.removesuffix(".yaml")

@@ -20,6 +20,7 @@ from ..hub import check_push, push
 from ..models.card import RECIPE
 from .cards import write_card
 from .cases import Case, all_texts, cases_digest, encode_cases, load_cases, training_targets
+from .distillation import taught_cases
 from .frozen import with_text_vectors
 from .origins import shareable
 from .recipe import Recipe, load_recipe, parse_flags
@@ -68,6 +69,8 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
         folder.check_same_run(run_id, recipe.overwrite)
         if recipe.push_to_hub and processes.is_main_process:
             check_push(recipe.push_to_hub, recipe.public)
+        if recipe.teacher:
+            cases["train"] = taught_cases(cases["train"], labels, recipe, arguments.device)
         set_seed(recipe.seed)
         model, tokenizer = starting_point(recipe, all_texts(cases["train"]), labels)
         splits = {name: _encode(name, cases[name], model.to(arguments.device), tokenizer, recipe) for name in names}
@@ -110,7 +113,9 @@ def _encode(name: str, cases: list[Case], model: Any, tokenizer: Any, recipe: Re
     examples, cut_tokens = encode_cases(cases, tokenizer)
     if cut_tokens:
         logger.info("The recipe's length limits cut %d tokens of the %s split.", cut_tokens, name)
-    return Split(cases, with_text_vectors(examples, model, recipe.progress) if recipe.freeze == "encoder" else examples)
+    if recipe.freeze == "encoder":  # what is scored is read as users will read it
+        examples = with_text_vectors(examples, model, recipe.precision if name == "train" else "fp32", recipe.progress)
+    return Split(cases, examples)
 
 
 def _finalise_weights(model: Any, recipe: Recipe, validation: Split) -> None:

@@ -1,12 +1,12 @@
 """Scores a model on encoded cases, shared out over all processes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from accelerate import PartialState
-from accelerate.utils import gather_object, parse_flag_from_env
+from accelerate.utils import gather_object
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
@@ -23,22 +23,25 @@ class Split(NamedTuple):
     examples: list[dict[str, np.ndarray]]
 
 
-def uses_cpu() -> bool:
-    """Accelerate must be told: otherwise CPU processes all take themselves for the first."""
-    return parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available()
+def case_logits(
+    model: Any, cases: Sequence[Case], examples: Sequence[dict[str, np.ndarray]], chosen: Iterable[int]
+) -> list[tuple[int, np.ndarray]]:
+    """Each chosen index, with a row for each turn or narrative of that case."""
+    model.eval()
+    logits = []
+    for indices in batches(chosen, lambda index: len(examples[index]["text_lengths"]), TEXTS_IN_BATCH, 1024):
+        batch = collate([examples[index] for index in indices])
+        with torch.no_grad():
+            output = model(**{name: tensor.to(model.device) for name, tensor in batch.items()}).logits
+        rows = output.float().cpu().numpy().reshape(len(indices), -1, model.config.num_labels)
+        logits += [(index, row[: len(cases[index].ids)]) for index, row in zip(indices, rows, strict=True)]
+    return logits
 
 
 def predict_logits(model: Any, split: Split) -> np.ndarray:
     """A row for each turn or narrative, in order. Whole cases are gathered, so that each counts once."""
-    model.eval()
-    logits = []
-    with PartialState().split_between_processes(list(range(len(split.cases)))) as share, torch.no_grad():
-        for indices in batches(share, lambda index: len(split.examples[index]["text_lengths"]), TEXTS_IN_BATCH, 256):
-            batch = collate([split.examples[index] for index in indices])
-            output = model(**{name: tensor.to(model.device) for name, tensor in batch.items()}).logits
-            rows = output.float().cpu().numpy().reshape(len(indices), -1, model.config.num_labels)
-            logits += [(index, row[: len(split.cases[index].ids)]) for index, row in zip(indices, rows, strict=True)]
-    by_case = dict(gather_object(logits))
+    with PartialState().split_between_processes(list(range(len(split.cases)))) as share:
+        by_case = dict(gather_object(case_logits(model, *split, share)))
     return np.concatenate([by_case[index] for index in range(len(split.cases))])
 
 

@@ -12,6 +12,8 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ..models.legibility import common_scripts
 from ..registration import TASKS
+from .chat_tokens import with_chat_tokens
+from .hardware import uses_cpu
 from .origins import run_origins, start_location
 from .recipe import Recipe
 from .vocabulary import pruned, with_new_words
@@ -29,6 +31,8 @@ def starting_point(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) 
     model.config.scripts = sorted({*(model.config.scripts or []), *common_scripts(texts)})
     model.config.origins = run_origins(recipe.settings())
     reader = model.text_encoder.reader
+    if reader.backbone is not None and uses_cpu():
+        reader.backbone.set_attn_implementation("eager")  # the fused kernel's backward pass is slow on a CPU
     if recipe.freeze == "embeddings":
         (reader.embeddings if reader.backbone is None else reader.backbone.get_input_embeddings()).requires_grad_(False)
     elif recipe.freeze == "encoder":
@@ -46,6 +50,10 @@ def _build(recipe: Recipe, labels: Sequence[str], defaults: dict[str, Any], **de
     config = model_class.config_class(**(defaults | recipe.model | derived | names))
     if config.encoder_config is not None:
         config.encoder_config.name_or_path = ""  # it may be a local path
+        if (recipe.encoder_layers or 0) > (layers := config.encoder_config.num_hidden_layers):
+            raise ValueError(f"encoder_layers is {recipe.encoder_layers}, and the encoder has only {layers}.")
+        if recipe.encoder_layers:
+            config.encoder_config.num_hidden_layers = recipe.encoder_layers
     if recipe.encoder_dropout is not None and config.encoder_config is not None:
         settings = config.encoder_config.to_dict()
         dropouts = [name for name in settings if "dropout" in name and isinstance(settings[name], float)]
@@ -75,21 +83,24 @@ def _from_nothing(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -
 def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
     source = start_location(recipe.task, str(recipe.encoder))
     original = AutoTokenizer.from_pretrained(source)
-    depth = {"num_hidden_layers": recipe.encoder_layers} if recipe.encoder_layers else {}
-    if (recipe.encoder_layers or 0) > (layers := AutoConfig.from_pretrained(source).num_hidden_layers):
-        raise ValueError(f"encoder_layers is {recipe.encoder_layers}, and {recipe.encoder} has only {layers}.")
-    backbone = AutoModel.from_pretrained(source, dtype=torch.float32, **depth)
+    backbone = AutoModel.from_pretrained(source, dtype=torch.float32)
 
     def wrap(backend: Any) -> Any:
         tokenizer_class = TASKS[recipe.task].tokenizer_class
         return tokenizer_class.from_backend(backend, original.pad_token, original.unk_token, **recipe.splitting)
 
     tokenizer = wrap(original.backend_tokenizer)
+    rows = backbone.get_input_embeddings().weight.detach()
     if recipe.max_vocabulary:
         backend, old_ids = pruned(tokenizer, texts, recipe.max_vocabulary)
-        tokenizer, rows = wrap(backend), backbone.get_input_embeddings().weight[old_ids]
+        tokenizer, rows = wrap(backend), rows[old_ids]
+    if recipe.chat_tokens:
+        backend, meanings = with_chat_tokens(tokenizer.backend_tokenizer)
+        new_rows = torch.stack([rows[ids].sum(0) / len(ids) ** 0.5 for ids in meanings])
+        tokenizer, rows = wrap(backend), torch.cat([rows[: len(tokenizer)], new_rows])
+    if recipe.max_vocabulary or recipe.chat_tokens:
         backbone.set_input_embeddings(torch.nn.Embedding.from_pretrained(rows))
-        backbone.config.update({"vocab_size": len(old_ids), "pad_token_id": tokenizer.pad_token_id})
+        backbone.config.update({"vocab_size": len(rows), "pad_token_id": tokenizer.pad_token_id})
 
     probe = original("a", return_special_tokens_mask=True)
     ids = tokenizer.convert_tokens_to_ids(original.convert_ids_to_tokens(probe["input_ids"]))

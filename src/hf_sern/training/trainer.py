@@ -1,7 +1,6 @@
 """Trainer, set up from a recipe so that the result does not depend on the number of processes."""
 
 import math
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,13 @@ from safetensors.torch import save_model
 from transformers import AutoConfig, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 from transformers.utils import SAFE_WEIGHTS_NAME
 
-from ..models.collation import IGNORED, collate
+from ..models.collation import collate
+from .examples import EpochExamples, GlobalBatches
+from .hardware import fastest_precision, uses_cpu
 from .origins import start_location
 from .recipe import Recipe
 from .run_folder import RunFolder
-from .scoring import Split, predict_logits, score_logits, uses_cpu
+from .scoring import Split, predict_logits, score_logits
 
 
 def training_arguments(recipe: Recipe, folder: RunFolder) -> TrainingArguments:
@@ -54,42 +55,14 @@ def training_arguments(recipe: Recipe, folder: RunFolder) -> TrainingArguments:
 
 
 def precision(recipe: Recipe) -> str:
-    """`auto` is half precision for training a pretrained encoder on hardware that is built for it."""
+    """`auto` is half precision only for training a pretrained encoder."""
     if recipe.precision != "auto":
         return recipe.precision
-    if recipe.freeze == "encoder":
-        return "fp32"
-    if uses_cpu():
-        return "bf16" if recipe.encoder and torch.cpu.get_capabilities().get("avx512_bf16") else "fp32"
     has_encoder = bool(recipe.encoder)
     if recipe.init_from:
         config = AutoConfig.from_pretrained(start_location(recipe.task, recipe.init_from))
         has_encoder = getattr(config, "encoder_config", None) is not None
-    if has_encoder and torch.cuda.is_available():
-        return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
-    return "fp32"
-
-
-class GlobalBatches(torch.utils.data.Sampler[int]):
-    """Shuffles, then fills every batch up to `slots` with the index `examples`, which is an example without labels.
-
-    Accelerate would fill an uneven batch by repeating real examples, differently for each number of processes.
-    """
-
-    def __init__(self, examples: int, batch_size: int, slots: int, seed: int) -> None:
-        self.examples, self.batch_size, self.slots, self.seed, self.epoch = examples, batch_size, slots, seed, 0
-
-    def set_epoch(self, epoch: int) -> None:
-        self.epoch = epoch
-
-    def __len__(self) -> int:
-        return math.ceil(self.examples / self.batch_size) * self.slots
-
-    def __iter__(self) -> Iterator[int]:
-        order = np.random.default_rng([self.seed, self.epoch]).permutation(self.examples).tolist()
-        for start in range(0, self.examples, self.batch_size):
-            batch = order[start : start + self.batch_size]
-            yield from batch + [self.examples] * (self.slots - len(batch))
+    return fastest_precision() if has_encoder and recipe.freeze != "encoder" else "fp32"
 
 
 class RecipeSteps(TrainerCallback):
@@ -133,12 +106,11 @@ class RecipeTrainer(Trainer):
         validation: Split,
     ) -> None:
         self.recipe, self.validation = recipe, validation
-        shortest = min(examples, key=lambda example: example["text_lengths"].sum())
         super().__init__(
             model=model,
             args=args,
             data_collator=collate,
-            train_dataset=[*examples, {**shortest, "labels": np.full_like(shortest["labels"], IGNORED)}],
+            train_dataset=EpochExamples(examples, recipe.crop_turns, recipe.seed),
             eval_dataset=validation.examples,
             callbacks=[RecipeSteps(recipe, folder)],
         )
@@ -146,7 +118,7 @@ class RecipeTrainer(Trainer):
 
     def _get_train_sampler(self, train_dataset: Any = None) -> GlobalBatches:
         slots = self.args.per_device_train_batch_size * self.args.world_size
-        return GlobalBatches(len(self.train_dataset) - 1, self.recipe.batch_size, slots, self.recipe.seed)
+        return GlobalBatches(len(self.train_dataset), self.recipe.batch_size, slots, self.recipe.seed)
 
     def get_resumed_dataloader(self, dataloader: Any, num_batches: int) -> Any:
         # With several processes, the loader that skips batches hides the sampler from set_epoch.
