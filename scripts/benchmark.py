@@ -1,6 +1,7 @@
 """Time the dialog pipeline and its peers in turn, and write the tables of docs/speed.md. Run nothing else meanwhile."""
 
 import argparse
+import time
 from collections.abc import Callable
 from itertools import islice
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import torch
 import transformers
 from benchmark_peers import Dialogs, FusedInt8, Rereader, StockPipeline, session
 from experiments import scores, seconds, table, write_tables
@@ -27,10 +29,13 @@ class Ours:
     def live(self) -> Any:
         return self.pipe.conversation().add
 
+    def depth(self) -> str:
+        return f"{self.pipe.model.config.encoder_config.num_hidden_layers} layers of MiniLM"
+
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", help="a run of recipes/sern-meld.yaml")
+    parser.add_argument("others", nargs="*", help="models of other depths, to set beside the bundled one")
     parser.add_argument("--data_dir", type=Path, required=True, help="holds the folders that `workloads` names")
     arguments = parser.parse_args()
     transformers.logging.set_verbosity_error()
@@ -38,11 +43,12 @@ def main() -> None:
 
     cases, labels = load_cases("dialog-emotion", "meld", arguments.data_dir / "meld", ["test"])
     meld = [case.pipeline_input(labels) for case in cases["test"]]
-    ours, reference, peer_b = Ours(arguments.model), Ours(arguments.model, backend="torch"), FusedInt8()
+    ours, reference, peer_b = Ours(None), Ours(None, backend="torch"), FusedInt8()
+    others = [Ours(model) for model in arguments.others]
     contenders = {  # the slow ones read a share of the dialogs
-        "SERN on MiniLM-L6": (ours, meld),
+        f"Bundled: {ours.depth()}": (ours, meld),
         'the same with `backend="torch"`': (reference, meld[::4]),
-        "the bundled model": (Ours(None), meld),
+        **{f"SERN on {other.depth()}": (other, meld) for other in others},
         "A: distilroberta, stock pipeline": (StockPipeline(), meld[::8]),
         "B: distilroberta, fused int8": (peer_b, meld),
         "C: roberta-base, rereading": (Rereader(), meld[::70]),
@@ -64,7 +70,7 @@ def main() -> None:
     ]
     tables = {
         "meld": table(["", "Live, turns/s", "against B", "p50, ms", "p99, ms", "Bulk, turns/s", "against B"], rows),
-        "peak": peak_share(ours.pipe, meld, medians["SERN on MiniLM-L6"][-1]),
+        "peak": peak_share(ours.pipe, meld, medians[f"Bundled: {ours.depth()}"][-1]),
         "other text": other_text(ours, peer_b, arguments.data_dir),
         "fidelity": fidelity(ours, reference, meld, all_labels(cases["test"])),
     }
@@ -73,6 +79,7 @@ def main() -> None:
 
 def measure(system: Any, dialogs: Dialogs) -> list[float]:
     """Live turns a second, the median and 99th percentile of their latency in ms, and bulk turns a second."""
+    time.sleep(0.5)  # until the threads of the system before have stopped spinning
     system.bulk([[{"speaker": "Ana", "text": "Time to warm up."}]])
 
     def latencies() -> Any:
@@ -114,12 +121,12 @@ def other_text(ours: Ours, peer: FusedInt8, data_dir: Path) -> str:
 
 
 def peak_share(pipe: Any, dialogs: Dialogs, turns_a_second: float) -> str:
-    """The encoder's int8 operations a second, against the best that ONNX Runtime does on bare matrix products."""
+    """The encoder's int8 operations a second, against ONNX Runtime's best on bare products on every core."""
     backbone, texts = pipe.model.text_encoder.reader.backbone, [turn["text"] for dialog in dialogs for turn in dialog]
     tokens = np.mean([len(encoding) + 2 for encoding in pipe.tokenizer.encode_texts(texts)])
     operations = 2 * sum(weight.numel() for weight in backbone.encoder.parameters() if weight.ndim == 2)
     reached, peak = operations * tokens * turns_a_second / 1e9, max(map(matrix_speed, [512, 1024, 2048]))
-    return f"Bulk does {reached:.0f} int8 GOP/s, {reached / peak:.0%} of the {peak:.0f} GOP/s of a bare matrix product."
+    return f"Bulk does {reached:.0f} int8 GOP/s, {reached / peak:.0%} of the {peak:.0f} GOP/s of bare matrix products."
 
 
 def matrix_speed(size: int) -> float:
@@ -131,10 +138,10 @@ def matrix_speed(size: int) -> float:
         [numpy_helper.from_array(np.ones((size, size), np.int8), "w")],
     )
     product = session(
-        helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 20)]).SerializeToString()
+        helper.make_model_gen_version(graph, opset_imports=[helper.make_opsetid("", 20)]).SerializeToString(), threads=1
     )
     feed = {"x": np.ones((size, size), np.uint8)}
-    return 2 * size**3 / min(seconds(product.run, None, feed) for _ in range(20)) / 1e9
+    return torch.get_num_threads() * 2 * size**3 / min(seconds(product.run, None, feed) for _ in range(20)) / 1e9
 
 
 def fidelity(ours: Ours, reference: Ours, dialogs: Dialogs, true: np.ndarray) -> str:

@@ -2,6 +2,7 @@
 
 import tempfile
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +41,7 @@ class StockPipeline:
 
 
 class FusedInt8:
-    """Peer B: distilroberta with fused attention in int8 ONNX Runtime, grouped by length as our own encoder is."""
+    """Peer B: distilroberta with fused attention in int8 ONNX Runtime, with groups and threads as our own encoder has."""
 
     def __init__(self) -> None:
         model, tokenizer = classifier("distilbert/distilroberta-base", attn_implementation="eager")
@@ -59,22 +60,25 @@ class FusedInt8:
             optimised.save_model_to_file(fused)
             defaults = {"DefaultTensorType": onnx.TensorProto.FLOAT}
             quantize_dynamic(fused, int8, weight_type=QuantType.QInt8, reduce_range=True, extra_options=defaults)
-            self.session = session(int8)
+            self.session, self.lone_session = session(int8, torch.get_num_threads()), session(int8, threads=1)
+        self.pool = ThreadPoolExecutor(torch.get_num_threads())
 
     def bulk(self, dialogs: Dialogs) -> Any:
         texts = [turn["text"] for dialog in dialogs for turn in dialog]
         tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
         results: dict[int, Any] = {}
-        for group in length_groups(np.array(list(map(len, tokens))), 1024, lambda _: 32):
-            results.update(zip(group.tolist(), self._label([tokens[index] for index in group]), strict=True))
+        groups = list(length_groups(np.array(list(map(len, tokens))), 1024, lambda _: 32))
+        answers = self.pool.map(lambda group: self._label([tokens[at] for at in group], self.lone_session), groups)
+        for group, labelled in zip(groups, answers, strict=True):
+            results.update(zip(group.tolist(), labelled, strict=True))
         return [results[index] for index in range(len(texts))]
 
     def live(self) -> Any:
-        return lambda turn: self._label([self.tokenizer.encode(turn["text"]).ids])
+        return lambda turn: self._label([self.tokenizer.encode(turn["text"]).ids], self.session)
 
-    def _label(self, tokens: list[list[int]]) -> list[dict[str, Any]]:
+    def _label(self, tokens: list[list[int]], runner: Any) -> list[dict[str, Any]]:
         ids = np.array([row + [1] * (len(tokens[0]) - len(row)) for row in tokens])
-        logits = self.session.run(None, {"input_ids": ids, "attention_mask": (ids != 1).astype(np.int64)})[0]
+        logits = runner.run(None, {"input_ids": ids, "attention_mask": (ids != 1).astype(np.int64)})[0]
         return [
             {"label": LABELS[row.index(max(row))], "scores": dict(zip(LABELS, row, strict=True))}
             for row in softmax(logits, 1).tolist()
@@ -106,7 +110,7 @@ class Rereader:
         return "</s>".join(f"{turn['speaker']}: {turn['text']}" for turn in turns[-100:])
 
 
-def session(model: str | bytes) -> onnxruntime.InferenceSession:
+def session(model: str | bytes, threads: int) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = torch.get_num_threads()
+    options.intra_op_num_threads = threads
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

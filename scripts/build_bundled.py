@@ -36,7 +36,7 @@ def narrative_recipe(work_dir: Path, data_dir: Path, seed: int = 0) -> Recipe:
 def install(run: Path, target: Path) -> None:
     shutil.rmtree(target, ignore_errors=True)
     target.mkdir(parents=True)
-    for file in (file for pattern in KEPT_FILES for file in run.glob(pattern) if file.name != "predictions.json"):
+    for file in (file for pattern in KEPT_FILES for file in run.glob(pattern) if "predictions" not in file.name):
         shutil.copyfile(file, target / file.name)
     for name in ("config.json", "tokenizer_config.json"):
         settings = json.loads((target / name).read_text(encoding="utf-8"))

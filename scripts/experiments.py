@@ -47,7 +47,7 @@ def run_all(recipes: Iterable[Recipe], jobs: int) -> None:
 
 
 def predictions(recipe: Recipe) -> dict[str, np.ndarray]:
-    """`case`, `true` and `predicted` for each test item of a finished run."""
+    """`case`, `true` and `predicted` for each item that a finished run was scored on."""
     return {key: np.array(values) for key, values in json.loads(_predictions_file(recipe).read_text()).items()}
 
 
@@ -81,14 +81,18 @@ def write_tables(page: str, tables: Mapping[str, str]) -> None:
     (DOCS / page).write_text(text, encoding="utf-8")
 
 
+def _scored_split(recipe: Recipe) -> str:
+    return "validation" if recipe.skip_test else "test"
+
+
 def _predictions_file(recipe: Recipe) -> Path:
-    return Path(str(recipe.output_dir)) / "predictions.json"
+    return Path(str(recipe.output_dir)) / f"{_scored_split(recipe)}_predictions.json"
 
 
 def _run(recipe: Recipe) -> str | None:
     torch.set_num_threads(1)
     transformers.logging.disable_progress_bar()
-    cases, logits, _ = train(recipe)["validation" if recipe.skip_test else "test"]
+    cases, logits, _ = train(recipe)[_scored_split(recipe)]
     record = {
         "case": [case.name for case in cases for _ in case.ids],
         "true": all_labels(cases).tolist(),

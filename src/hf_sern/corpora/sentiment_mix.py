@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple
 from datasets import Features, List, Value
 
 from .builder import Choices, NarrativeBuilder, Source
-from .reading import published_rows
+from .reading import published_rows, read_lines, visible_files
 from .schema import SENTIMENTS
 from .short_texts import read_goemotions, read_xed
 
@@ -27,6 +27,9 @@ XED = {"1": 0.0, "3": 0.0, "4": 0.0, "5": 1.0, "6": 0.0, "9": 0.5}  # anger, dis
 # At most this many texts of a kind, so that thanks and praise do not make up most of what is positive.
 MOST_OF_A_KIND = {"neutral": 2500, "xed 1": 300, "xed 3": 200, "xed 4": 500, "xed 5": 1800, "emobank": 10_000}
 MOST_OF_OTHER_KINDS = 900
+WRITTEN_DIARIES = Path(__file__).with_name("written_diaries")
+DIARY_LABELS = {"negative": 0.0, "neutral": 0.5, "positive": 1.0}
+DIARY_REPEATS = 2
 MADE_NARRATIVES = {"train": 6000, "validation": 1000}
 
 
@@ -38,9 +41,10 @@ class Rated(NamedTuple):
 
 class SentimentMix(NarrativeBuilder):
     source = Source(
-        title="a mix of GoEmotions, XED, EmoBank and the Real World Worry Dataset",
+        title="a mix of GoEmotions, XED, EmoBank, Real World Worry and model-written, model-labelled diary entries",
         credit="Demszky et al. (2020), Öhman et al. (2020), Buechel and Hahn (2017), Kleinberg et al. (2020)",
-        licence="CC BY 4.0 (GoEmotions, XED), CC BY-SA 4.0 (EmoBank), GPL-3.0 (Real World Worry)",
+        licence="CC BY 4.0 (GoEmotions, XED), CC BY-SA 4.0 (EmoBank), GPL-3.0 (Real World Worry), "
+        "Apache-2.0 (the entries)",
         url=None,
     )
     layout = (
@@ -62,13 +66,14 @@ class SentimentMix(NarrativeBuilder):
         worry, *short = self.files(split)
         rated = {"worry": _worry(worry, split)}
         if split != "test":
-            sentences = _sentences(split, *short)
-            # The encoder never sees the train sentences that narratives are made of, or the head would over-trust it.
-            reserved = len(sentences) // 7 if split == "train" else len(sentences)
-            if self.options["part"] == "narratives":
-                rated["made"] = list(_made_narratives(sentences[:reserved], MADE_NARRATIVES[split]))
+            part = self.options["part"]
+            sentences, entries = (_share(texts, split, part) for texts in (_sentences(split, *short), _diaries(split)))
+            entries *= DIARY_REPEATS if split == "train" else 1
+            if part == "narratives":
+                made = _made_narratives(sentences + entries, MADE_NARRATIVES[split])
+                rated |= {"diary": entries, "made": list(made)}
             else:
-                rated = {"sentence": sentences[reserved:] or sentences}
+                rated = {"sentence": sentences, "diary": entries}
         return [
             {
                 "id": f"{split}-{source}-{index}",
@@ -85,6 +90,21 @@ class SentimentMix(NarrativeBuilder):
 
     def _features(self) -> Features:
         return Features({**super()._features(), "target": List(Value("float32"))})
+
+
+def _share(texts: list[Rated], split: str, part: str) -> list[Rated]:
+    """The encoder never sees the train texts that the narrative level learns from, which would then over-trust it."""
+    return [text for index, text in enumerate(texts) if split != "train" or (index % 6 == 0) == (part == "narratives")]
+
+
+def _diaries(split: str) -> list[Rated]:
+    """Model-written and model-labelled, as `label|text`. The published corpora tell of feelings, and these of events."""
+    rows = [line.split("|", 1) for path in visible_files(WRITTEN_DIARIES, "*.txt") for _, line in read_lines(path)]
+    random.Random(0).shuffle(rows)
+    held_out = len(rows) // 15
+    return [
+        Rated(text, DIARY_LABELS[label]) for label, text in (rows[held_out:] if split == "train" else rows[:held_out])
+    ]
 
 
 def _worry(path: Path, split: str) -> list[Rated]:
