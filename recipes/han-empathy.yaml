@@ -1,4 +1,5 @@
-# State of mind from the baseline y0 and a frozen sentence encoder.
+# State of mind from the baseline y0 and a frozen sentence encoder. With 223 people to learn from, the sequence layer
+# only overfits.
 task: state-of-mind
 corpus: empathic_reactions
 target: empathy
@@ -9,11 +10,11 @@ freeze: encoder
 sentence_encoder: fc
 sentence_hidden_size: 32
 sentence_pooling: mean
-sequence_hidden_size: 32
+sequence_layer: false
 baseline_residual: true
 dropout: 0.3
 
-epochs: 15
+epochs: 8
 batch_size: 20
 learning_rate: 0.003
 schedule: linear

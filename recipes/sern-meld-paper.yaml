@@ -1,4 +1,4 @@
-# The bundled dialog model: the paper's sizes on MELD, with a window so that a live conversation stays small.
+# The paper's sizes on MELD, with speakers and a window. It needs no pretrained encoder.
 task: dialog-emotion
 corpus: meld
 min_word_frequency: 5

@@ -19,11 +19,15 @@ KEPT_FILES = ["*.json", "*.safetensors"]  # the package itself has the code
 MODEL_CARDS = Path(__file__).parents[1] / "model_cards"
 
 
-def dialog_recipe(work_dir: Path, data_dir: Path, **overrides: Any) -> Recipe:
-    """Trains the teacher that the recipe learns from."""
+def teacher_folder(work_dir: Path, data_dir: Path) -> str | None:
+    """Trains it, unless that has been done."""
     teacher = planned(work_dir, "sern-teacher", data_dir)
     run_all([teacher], jobs=1)
-    return planned(work_dir, "sern-bundled", data_dir, teacher=teacher.output_dir, **overrides)
+    return teacher.output_dir
+
+
+def dialog_recipe(work_dir: Path, data_dir: Path) -> Recipe:
+    return planned(work_dir, "sern-bundled", data_dir, teacher=teacher_folder(work_dir, data_dir))
 
 
 def narrative_recipe(work_dir: Path, data_dir: Path, seed: int = 0) -> Recipe:

@@ -35,7 +35,7 @@ def planned(work_dir: Path, name: str, data_dir: Path, **overrides: Any) -> Reci
     """A recipe whose folder is named after its settings, so that a changed recipe is trained again."""
     defaults = Recipe().settings().items()
     settings = json.dumps(sorted(load_recipe(name, **overrides).settings().items() - defaults))
-    folder = work_dir / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:10]}"
+    folder = work_dir.resolve() / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:10]}"
     return load_recipe(name, **overrides, data_dir=data_dir, output_dir=folder, progress=False, overwrite=True)
 
 

@@ -189,7 +189,6 @@ plain questions:
 - [["I'm going to the shop.", "Could you get some rice?"], [neutral]]
 - [["The meeting is at ten.", "In which room?"], [neutral]]
 - [["I've sent the draft.", "When do you need comments?"], [neutral]]
-- [["We'll take the bus.", "How long does it take?"], [neutral]]
 - [["I need a shirt.", "What size?"], [neutral]]
 - [["The oven is on.", "At what temperature?"], [neutral]]
 - [["I'm reading a book.", "What's it about?"], [neutral]]

@@ -25,7 +25,8 @@ METRICS = [
 LANGUAGES = {"table": None, "usoms": "de", "brighter_de": "de"}  # the other corpora are English
 SPLIT_NOTES = {
     "sentiment_mix": "The test split holds only Real World Worry's narratives, labelled by their writers. Validation "
-    "also has narratives that were strung together from short texts."
+    "also has model-written diary entries, and narratives that were strung together from short texts.",
+    "emotion_mix": "Validation and test are MELD's, whose annotators also saw and heard the actors.",
 }
 MAX_NUMBERED_LABELS = 20  # with more, the picture has no room for counts
 FEW_EXAMPLES = 200
