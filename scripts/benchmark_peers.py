@@ -41,7 +41,7 @@ class StockPipeline:
 
 
 class FusedInt8:
-    """Peer B: distilroberta with fused attention in int8 ONNX Runtime, with groups and threads as our own encoder has."""
+    """Peer B: distilroberta with fused attention in int8 ONNX Runtime, with groups and threads like ours."""
 
     def __init__(self) -> None:
         model, tokenizer = classifier("distilbert/distilroberta-base", attn_implementation="eager")

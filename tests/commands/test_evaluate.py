@@ -44,16 +44,41 @@ def test_the_tables_and_the_page_show_the_confusion(sern_folder, labelled, tmp_p
     assert "boredom" in (tmp_path / "out.html").read_text(encoding="utf-8")
 
 
+def trained(data, folder, *flags):
+    flags = ["--corpus", "table", "--epochs", "1", "--progress", "false", "--min_word_frequency", "1", *flags]
+    assert main(["train", "sern-meld-paper", "--data_dir", str(data), "--output_dir", str(folder), *flags]) == 0
+    return folder
+
+
+def scored_turns(scores):
+    return sum(map(sum, scores["confusion_matrix"]))
+
+
 def test_of_its_own_training_table_only_the_held_out_split_is_scored(labelled, tmp_path, capsys):
-    flags = ["--corpus", "table", "--epochs", "1", "--progress", "false", "--min_word_frequency", "1"]
-    assert (
-        main(["train", "sern-meld-paper", "--data_dir", str(labelled), "--output_dir", str(tmp_path / "run"), *flags])
-        == 0
-    )
-    recorded = json.loads((tmp_path / "run/test_results.json").read_text())
-    scores = evaluate(capsys, tmp_path / "run", "--data_dir", labelled)
-    assert sum(map(sum, scores["confusion_matrix"])) <= 6
-    assert scores["confusion_matrix"] == recorded["test_confusion_matrix"]
+    table = pd.read_csv(labelled).rename(columns={"dialog": "case", "label": "mood"}).assign(session=1)
+    table.to_csv(labelled, index=False)
+    run = trained(labelled, tmp_path / "run", "--dialog_column", "case", "--label_column", "mood", "--drop_unlabelled")
+    scores = evaluate(capsys, run, "--data_dir", labelled)
+    assert scored_turns(scores) <= 6
+    assert scores["confusion_matrix"] == json.loads((run / "test_results.json").read_text())["test_confusion_matrix"]
+
+
+def test_what_was_learned_from_stays_out_after_the_table_is_edited(labelled, tmp_path, capsys):
+    run = trained(labelled, tmp_path / "run")
+    held_out = scored_turns(evaluate(capsys, run, "--data_dir", labelled))
+    table = pd.read_csv(labelled)
+    more = pd.DataFrame({"dialog": 99, "text": [table["text"][3], "Something new", "And more"], "label": "joy"})
+    pd.concat([table.assign(text=table["text"] + ".", dialog=table["dialog"] + 7), more]).to_csv(labelled, index=False)
+    assert scored_turns(evaluate(capsys, run, "--data_dir", labelled)) == held_out + 3
+
+
+def test_the_train_file_of_a_folder_is_not_taken_for_held_out(labelled, tmp_path, capsys):
+    (tmp_path / "data").mkdir()
+    labelled.rename(tmp_path / "data/train.csv")
+    (tmp_path / "data/test.csv").write_text("dialog,text,label\n1,Hi,joy\n")
+    run = trained(tmp_path / "data", tmp_path / "run")
+    assert main(["evaluate", str(run), "--data_dir", str(tmp_path / "data/train.csv")]) == 1
+    assert "learned from all" in capsys.readouterr().err
 
 
 def test_a_split_column_is_honoured(sern_folder, labelled, capsys):

@@ -1,4 +1,7 @@
 import json
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -43,3 +46,12 @@ def test_an_exported_sentiment_model_gives_the_pipelines_scores(han_folder, tmp_
 def test_a_folder_with_files_is_not_overwritten(sern_folder, capsys):
     assert main(["export", str(sern_folder), str(sern_folder)]) == 1
     assert "not empty" in capsys.readouterr().err
+
+
+def test_the_manuals_example_runs_without_pytorch(tmp_path):
+    assert main(["export", "bundled", str(tmp_path / "exported")]) == 0
+    page = (Path(__file__).parents[2] / "docs/speed.md").read_text(encoding="utf-8")
+    example = "import sys; sys.modules['torch'] = None\n" + page.split("```py\n")[1].split("```")[0]
+    done = subprocess.run([sys.executable, "-c", example], cwd=tmp_path, capture_output=True, text=True, check=True)
+    expected = pipeline("dialog-emotion")(["I got the job!", "No way, really?"])
+    assert done.stdout.split() == [turn["label"] for turn in expected]

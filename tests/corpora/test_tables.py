@@ -123,7 +123,7 @@ def test_split_column(write):
         ({"train.csv": "dialog,text,label,split\na,Hi,joy,test\n", "test.csv": chats("b")}, "row says test"),
         ({"a.csv": "dialog,text,label,turn\na,Hi,joy,1\na,Ho,joy,\nb,Hi,joy,1\nb,Ho,joy,\nc,Hi,joy,1\n"}, "position"),
         ({"a.jsonl": '{"dialog": 1, "text": "Hi", "label": ["joy", "fear"]}'}, "not a single value"),
-        ({"a.csv": chats("abc") + f"d,{'x' * 100_001},joy\n"}, "line 5: the text is past the limit of 100,000"),
+        ({"a.csv": chats("abc") + f"d,{'x' * 100_001},joy\n"}, "line 5 has 100,001 characters; the limit is"),
         ({"a.csv": chats("abc") + "".join(f"a,Hi,l{number}\n" for number in range(1000))}, "1,001 different labels"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

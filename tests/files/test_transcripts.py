@@ -80,3 +80,60 @@ def test_one_colon_among_plain_lines_is_not_guessed_at(read):
 )
 def test_a_narrative_is_the_whole_file(read, story):
     assert turns(read(story + "\n", narratives=True)) == [(None, story)]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "**{}:** ",
+        "**{}**: ",
+        "10:15:22 From {} to Everyone: ",
+        "10:15:22 From  {}  to  Cem (Direct Message):\n\t",
+        "2024/3/12 下午3:15 - {}: ",
+        "{}, [12.03.2024 10:15]\n",
+        "[3/12/2024 10:15 AM] {}\n",
+        "{} — Today at 10:15 AM\n",
+        "{}  [10:15 AM]\n",
+        "{}  0:15\n",
+    ],
+)
+def test_dressed_names_and_names_above_their_messages(read, opening):
+    said = [("Ana Lopez", "See you at 10:30"), ("ben", "No, sorry.\nI can't!"), ("Ana Lopez", "ok")]
+    assert turns(read("".join(f"{opening.format(name)}{text}\n\n" for name, text in said))) == said
+
+
+def test_irc_names(read):
+    assert turns(read("[10:15] <ana> hi: you\n[10:16] <@ben> yo\n")) == [("ana", "hi: you"), ("ben", "yo")]
+
+
+@pytest.mark.parametrize("name", ["Customer (Ana Lopez, order 123)", "Dr. Maria de la Cruz"])
+def test_a_long_name_is_a_name_and_a_long_clause_is_not(read, name):
+    said = [(name, "It broke!"), ("Agent", "Sorry\nHere is what I would try first: a restart"), (name, "No")]
+    assert turns(read("".join(f"{speaker}: {text}\n" for speaker, text in said))) == said
+
+
+def test_a_known_speaker_needs_no_space_after_the_colon(read):
+    rows = read("Ben: Hi\nAna: How old?\nBen:42\nAna: Oh\nBen:(sighs) ok\n")
+    assert turns(rows)[2::2] == [("Ben", "42"), ("Ben", "(sighs) ok")]
+
+
+def test_whatsapp_notices_are_not_spoken(read):
+    ios = "[12/03/24, 10:15:00] Trip: \u200eMessages are encrypted.\n[12/03/24, 10:15:09] Ana: Hi\n"
+    assert [row.spoken for row in read(ios)] == [False, True]
+    android = '1/2/24, 10:14 - Ana changed the group name to "Trip: Rome"\n1/2/24, 10:15 - Ana: Plan\n[11:00] lunch\n'
+    assert turns(read(android)) == [
+        (None, 'Ana changed the group name to "Trip: Rome"'),
+        ("Ana", "Plan\n[11:00] lunch"),
+    ]
+
+
+def test_a_title_is_no_header_in_a_file_without_a_suffix(tmp_path):
+    (tmp_path / "chat").write_text("Transcript\nAna: Hi\nBen: Bye\n")
+    assert turns(open_table(tmp_path / "chat")) == [("Ana", "Hi"), ("Ben", "Bye")]
+
+
+@pytest.mark.parametrize(("name", "remedy"), [("chat.zip", "Unzip"), ("chat.html", "plain text")])
+def test_an_export_of_another_kind_gets_its_remedy(tmp_path, name, remedy):
+    (tmp_path / name).write_bytes(b"PK\3\4" if "zip" in name else b"<p>Ana: Hi</p>")
+    with pytest.raises(ValueError, match=remedy):
+        open_table(tmp_path / name)

@@ -7,6 +7,7 @@ from training.small_runs import CUES, small_recipe, weights, write_table
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments, pipeline
 
 import hf_sern
+from hf_sern.training.origins import start_location
 from hf_sern.training.recipe import load_recipe
 from hf_sern.training.run import train
 from hf_sern.training.starting_point import starting_point
@@ -79,6 +80,14 @@ def test_a_checkpoint_of_the_wrong_kind_is_refused(han_folder, encoder_folder):
 def test_a_mistyped_folder_is_named(field, tmp_path):
     with pytest.raises(FileNotFoundError, match="typo: it is no folder"):
         starting_point(small_recipe("", "", **{field: tmp_path / "typo"}), TEXTS, ["a", "b"])
+
+
+def test_a_mistyped_name_in_a_local_folder_is_not_looked_for_on_the_hub(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine").mkdir()
+    with pytest.raises(FileNotFoundError, match="mine/typo: it is no folder"):
+        start_location("dialog-emotion", "mine/typo")
+    assert start_location("dialog-emotion", "hf://mine/typo") == "mine/typo"
 
 
 def test_no_local_path_is_saved(encoder_folder, tmp_path):

@@ -40,12 +40,18 @@ def test_a_recipe_saved_by_a_windows_editor_reads_the_same(tmp_path):
         ("sern-meld", "--corpus usoms", "no corpus 'usoms'"),
         ("han-usoms-sentiment", "--sequence_layer true", "no field sequence_layer"),
         ("han-usoms-sentiment", "--positions 4", "no field positions"),
+        ("sern-finetune", "--sheet", "sheet needs a value"),
         ("sern-mold", "", "sern-meld"),
     ],
 )
 def test_a_mistake_is_named(name, flags, message):
     with pytest.raises((ValueError, OSError), match=message):
         load_recipe(name, **parse_flags(flags.split()))
+
+
+def test_table_options_are_text_or_none():
+    recipe = load_recipe("sern-finetune", sheet=2024, speaker_column="none", dialog_column="")
+    assert recipe.data == {"sheet": "2024", "speaker_column": None, "dialog_column": ""}
 
 
 @pytest.mark.parametrize(

@@ -88,8 +88,26 @@ def test_skip_test_leaves_the_test_file_unread(tmp_path):
 
 
 def test_the_docs_name_every_field():
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs/training.md").read_text()))
+    pages = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("training.md", "models.md"))
+    documented = set(re.findall(r"`(\w+)`", pages))
     configs = [config for config in (*SernConfig.__mro__, *HanStateOfMindConfig.__mro__) if "hf_sern" in repr(config)]
     names = {name for config in configs for name in vars(config).get("__annotations__", ())} - DERIVED_CONFIG_FIELDS
     names |= {field.name for field in fields(Recipe)} | set(Splitting._fields)
     assert names - documented == {"model", "splitting", "data", "sub_configs_defaults", "keys_to_ignore_at_inference"}
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"), [({"learning_rate": 1e30}, "diverged"), ({"embedding_size": -1}, "at least 1")]
+)
+def test_settings_that_make_no_model_save_none(tmp_path, fields, message):
+    with pytest.raises(ValueError, match=message):
+        train(small_recipe(write_table(tmp_path / "chats.csv", groups=20), tmp_path / "out", **fields))
+    assert not (tmp_path / "out/model.safetensors").exists()
+
+
+def test_a_split_without_labels_is_refused_before_training(tmp_path):
+    rows = ["1,Hi,joy,train", "2,No,anger,train", "3,Hi,joy,dev", "4,Hi,,test"]
+    (tmp_path / "chats.csv").write_text("\n".join(["dialog,text,label,split", *rows]))
+    with pytest.raises(ValueError, match="The test split has no labelled example"):
+        train(small_recipe(tmp_path / "chats.csv", tmp_path / "out"))
+    assert not (tmp_path / "out").exists()

@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +12,10 @@ from transformers.utils import cached_file
 
 from hf_sern.corpora import DIALOG_CORPORA, NARRATIVE_CORPORA
 from hf_sern.report.page import report
-from hf_sern.training.cases import Case, cases_digest, load_cases
+from hf_sern.training.cases import Case, all_texts, cases_digest, load_cases
 from hf_sern.training.metrics import EmotionMetrics
 from hf_sern.training.recipe import parse_flags
+from hf_sern.training.seen import unseen
 
 from .inputs import DIALOG, SENTIMENT
 from .loading import load_pipeline
@@ -58,29 +60,46 @@ def _load(pipe: Any, data: Path, args: Namespace) -> tuple[list[Case], list[str]
     recipe = _run_file(pipe, "recipe.yaml")
     corpora = DIALOG_CORPORA if pipe.task_name == DIALOG else NARRATIVE_CORPORA
     corpus = args.corpus or ("table" if data.is_file() and data.suffix != ".zip" else recipe.get("corpus", "table"))
-    options = parse_flags(args.arguments)
-    if corpus == recipe.get("corpus") and corpus != "table":
-        options = {name: recipe[name] for name in corpora[corpus].choices if name in recipe} | options
+    given = parse_flags(args.arguments)
+    inherited = {}
+    if corpus in corpora and corpus == recipe.get("corpus"):  # but not how that file was saved
+        choices = corpora[corpus].choices.keys() - {"format", "delimiter", "encoding", "as_split"}
+        inherited = {name: recipe[name] for name in choices if recipe.get(name) not in (None, "")}
+    if corpus != "table":
+        return _read(pipe, corpus, data, args.split or "test", inherited | given)
+    if inherited:
+        with suppress(ValueError):  # another table may have other columns
+            return _table(pipe, data, args.split, inherited | given)
+    return _table(pipe, data, args.split, given)
 
-    def read(split: str, **more: Any) -> tuple[list[Case], list[str]]:
-        cases, labels = load_cases(pipe.task_name, corpus, data, [split], **options, **more)
-        return cases[split], labels
 
-    if args.split or corpus != "table":
-        return read(args.split or "test")
-    table: Any = corpora[corpus](data, splits=["test"], **options)
-    if table.names_its_splits():
-        return read("test")
-    try:
-        was_trained_on = cases_digest(read("validation")[0]) == _run_file(pipe, "validation_results.json").get(
-            "validation_digest"
-        )
-    except (ValueError, OSError):  # a table that cannot be split was not trained on; a real fault shows again below
-        was_trained_on = False
-    if was_trained_on:
-        tell("The model was trained on this table, so only the test split that it held out is scored.")
-        return read("test")
-    return read("test", as_split="test")
+def _read(pipe: Any, corpus: str, data: Path, split: str, options: dict[str, Any]) -> tuple[list[Case], list[str]]:
+    cases, labels = load_cases(pipe.task_name, corpus, data, [split], **options)
+    return cases[split], labels
+
+
+def _table(pipe: Any, data: Path, split: str | None, options: dict[str, Any]) -> tuple[list[Case], list[str]]:
+    builder: Any = (DIALOG_CORPORA if pipe.task_name == DIALOG else NARRATIVE_CORPORA)["table"]
+    if split or builder(data, splits=["test"], **options).names_its_splits():
+        return _read(pipe, "table", data, split or "test", options)
+
+    def is_the_runs(name: str) -> bool:
+        digest = _run_file(pipe, f"{name}_results.json").get(f"{name}_digest")
+        if digest is None:
+            return name == "test"  # the run skipped it
+        return digest == cases_digest(_read(pipe, "table", data, name, options)[0])
+
+    with suppress(ValueError, OSError):  # a table that cannot be split was not trained on; a real fault shows below
+        if is_the_runs("validation") and is_the_runs("test"):
+            tell("The model was trained on this table, so only the test split that it held out is scored.")
+            return _read(pipe, "table", data, "test", options)
+    cases, labels = _read(pipe, "table", data, "test", options | {"as_split": "test"})
+    fresh = unseen(Path(pipe.model.name_or_path), cases)
+    if not fresh:
+        raise ValueError(f"The model learned from all of {data}. To score it all the same, pass --as_split test.")
+    rows, scored = len(all_texts(cases)), len(all_texts(fresh))
+    tell(f"Scoring {scored:,} of {rows:,} rows." + " The model learned from the others." * (scored < rows))
+    return fresh, labels
 
 
 def _run_file(pipe: Any, name: str) -> dict[str, Any]:

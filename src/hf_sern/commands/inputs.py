@@ -6,10 +6,10 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hf_sern.corpora.files import Row, Table, cell_key, is_blank, list_files
-from hf_sern.models.columns import plain_name
+from hf_sern.corpora.files import Row, Table, cell_key, list_files
+from hf_sern.corpora.files.messages import MessageReader, cell_text, speaker_identity
 from hf_sern.models.limits import MAX_NARRATIVE_CHARACTERS
-from hf_sern.models.turns import checked_text, read_turn
+from hf_sern.models.turns import checked_text
 
 from .terminal import tell
 
@@ -34,8 +34,7 @@ class Item(NamedTuple):
 
     @property
     def identity(self) -> str | None:
-        """The same for "Ana" and "ana", as people type them."""
-        return self.speaker and unicodedata.normalize("NFKC", self.speaker).casefold()
+        return self.speaker and speaker_identity(self.speaker)
 
     def as_message(self) -> dict[str, Any]:
         return {"speaker": self.identity, "text": self.text, "role": "system" if self.silent else None}
@@ -61,25 +60,15 @@ class ItemReader:
 
     def __init__(self, table: Table, task: str, args: Namespace) -> None:
         self.table, self.task = table, task
-        self.columns = {
-            role: column
-            for role, required in _ROLES[task].items()
-            if (column := table.find_column(role, getattr(args, f"{role}_column", None), required))
-        }
+        self.columns = {role: name for role, name in table.find_columns(_ROLES[task], vars(args)).items() if name}
         self.group_role = "person" if "person" in self.columns else "dialog"
         self.position_is_chosen = bool(args.position_column)
-        # Chat messages: the role says who speaks, unless a name does, and marks what is no part of the dialog.
-        named = {plain_name(column): column for column in table.columns}
-        speaker, text = (plain_name(self.columns.get(role)) for role in ("speaker", "text"))
-        if speaker == "role" or (speaker, text) == ("from", "value"):
-            self.columns["role"] = self.columns["speaker"]
-            if "name" in named and not args.speaker_column:
-                self.columns["name"] = named["name"]
-        self.columns |= {key: key for key in ("tool_calls", "function_call") if key in table.columns}
+        speaker_is_chosen = bool(getattr(args, "speaker_column", None))
+        self.messages = MessageReader(table, self.columns["text"], self.columns.get("speaker"), speaker_is_chosen)
 
     def read(self, row: Row) -> Item:
         cells = {role: row.values[column] for role, column in self.columns.items()}
-        text = cells["text"] if isinstance(cells["text"], str | list | dict | bytes) else cell_key(cells["text"])
+        text = cell_text(cells["text"])
         if self.task == SENTIMENT:
             return Item(row.place, checked_text(text, row.place, MAX_NARRATIVE_CHARACTERS), cell_key(cells.get("id")))
 
@@ -94,10 +83,8 @@ class ItemReader:
             text = checked_text(text, row.place, MAX_NARRATIVE_CHARACTERS)
             return Item(row.place, text, group, position, baseline=cell_key(cells["baseline"]).casefold())
 
-        speaker = cell_key(cells.get("speaker" if is_blank(cells.get("name")) else "name")) or None
-        role = cell_key(cells.get("role")) if row.spoken else "system"
-        turn = read_turn(cells | {"speaker": speaker, "text": text, "role": role}, row.place, 0)
-        return Item(row.place, turn.text, group, position, speaker, silent=turn.identity is None)
+        text, speaker, silent = self.messages.read(row)
+        return Item(row.place, text, group, position, speaker, silent)
 
     def _position(self, cell: Any, place: str) -> float | None:
         try:

@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from hf_sern.corpora.files.table import unclear_order
 from hf_sern.models.limits import MAX_SPEAKERS
 
 from .inputs import Item
@@ -66,11 +67,7 @@ class Spool:
         """Check the groups, once all rows are in. Returns how many will be read by position and not as they stand."""
         self.database.execute(_FIND_REORDERED)
         if row := self._first("SELECT min(first_step_back) FROM reordered WHERE has_repeats"):
-            raise ValueError(
-                f"{self._place(row)}: the numbering of the rows goes back and repeats, so their order is unclear. Name "
-                "the column that tells dialogs apart with --dialog_column (for people, --person_column), or pass "
-                "--position_column '' to read the rows as they stand."
-            )
+            raise unclear_order(self._place(row))
         if row := self._first(
             "SELECT min(id) FROM items GROUP BY grp HAVING count(DISTINCT speaker) > ?", MAX_SPEAKERS
         ):

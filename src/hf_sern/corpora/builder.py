@@ -95,7 +95,7 @@ class CorpusBuilder(GeneratorBasedBuilder):
             spellings = {str(choice).lower(): choice for choice in values}
             if values and value is not None and str(value).lower() not in spellings:
                 raise ValueError(f"The option {name} must be one of {', '.join(spellings)}, not {value!r}.")
-            options[name] = spellings.get(str(value).lower(), values[0]) if values else value
+            options[name] = spellings.get(str(value).lower(), values[0]) if values else _as_text(value)
         return options
 
     def _content_key(self) -> str:
@@ -131,6 +131,10 @@ class CorpusBuilder(GeneratorBasedBuilder):
 
     def _label_numbers(self) -> dict[str | None, int]:
         return {None: UNLABELLED} | {name: number for number, name in enumerate(self.labels)}
+
+
+def _as_text(value: Any) -> str | None:
+    return None if value is None else str(value)
 
 
 class DialogBuilder(CorpusBuilder):

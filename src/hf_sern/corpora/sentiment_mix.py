@@ -98,7 +98,7 @@ def _share(texts: list[Rated], split: str, part: str) -> list[Rated]:
 
 
 def _diaries(split: str) -> list[Rated]:
-    """Model-written and model-labelled, as `label|text`. The published corpora tell of feelings, and these of events."""
+    """Model-written and model-labelled, as `label|text`. Published corpora tell of feelings, and these of events."""
     rows = [line.split("|", 1) for path in visible_files(WRITTEN_DIARIES, "*.txt") for _, line in read_lines(path)]
     random.Random(0).shuffle(rows)
     held_out = len(rows) // 15

@@ -6,18 +6,19 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
 
-from hf_sern.models.turns import SILENT_ROLES
-
 from .builder import Choices, CorpusBuilder, Source
 from .files import Row, Table, cell_key, list_files, open_table
+from .files.table import unclear_order
 from .reading import look_up, whole_number
 from .schema import RATINGS, SENTIMENTS, SPLITS
 from .splitting import SPLIT_NAMES, hold_out, split_in_name
 
 MAX_LABELS = 1_000
+READER_OPTIONS = ("format", "delimiter", "encoding", "sheet")
 # How R, pandas, SQL and Excel write a cell that has no value.
 NO_VALUE = re.compile(r"|NA|[Nn]/[Aa]|NaN|nan|NULL|null|#N/A|#[A-Z/0]+[!?]")
 
@@ -39,7 +40,7 @@ class Record:
 
 
 def column_options(*roles: str) -> Choices:
-    names = ("delimiter", "encoding", "sheet", "seed", *(f"{role}_column" for role in roles))
+    names = (*READER_OPTIONS, "seed", *(f"{role}_column" for role in roles))
     return dict.fromkeys(names, ()) | {"as_split": (None, *SPLITS)}
 
 
@@ -90,7 +91,9 @@ class TableBuilder(CorpusBuilder):
         """Whether the files or a column say which rows are for testing."""
         if "train" not in self.tables or len(self.tables) > 1:
             return True
-        return self.open(self.tables["train"]).find_column("split", self.options.get("split_column")) is not None
+        return bool(
+            self.open(self.tables["train"]).find_columns({"text": False, "split": False}, self.options)["split"]
+        )
 
     def records(self, split: str) -> list[Record]:
         return [record for record in self._all_records if record.split == split]
@@ -115,42 +118,35 @@ class TableBuilder(CorpusBuilder):
         return labels
 
     def open(self, path: Path) -> Table:
-        names = ("delimiter", "encoding", "sheet", "text_column")
-        reader_options: dict[str, Any] = {name: self.options.get(name) for name in names}
+        reader_options: dict[str, Any] = {name: self.options.get(name) for name in (*READER_OPTIONS, "text_column")}
         return open_table(path, **reader_options)
 
     def read_records(self, path: Path) -> Iterator[Record]:
         table = self.open(path)
-        return self.records_of(table, path, self.find_columns(table, self.roles))
-
-    def find_columns(self, table: Table, roles: dict[str, bool]) -> dict[str, str | None]:
-        return {role: table.find_column(role, self.options.get(f"{role}_column"), roles[role]) for role in roles}
+        return self.records_of(table, path, table.find_columns(self.roles, self.options))
 
     def records_of(self, table: Table, path: Path, columns: dict[str, str | None]) -> Iterator[Record]:
-        role_columns = [name for name in table.columns if name.lower() == "role" and self.group == "dialog"]
-        unspoken = 0
-        for number, row in enumerate(table, 1):
-            if row.spoken and not any(cell_key(row.values[name]).lower() in SILENT_ROLES for name in role_columns):
-                record = self._record(row, f"{path.stem}_{number}", columns)
-                self.check_length(record)
-                yield record
-            else:
-                unspoken += 1
-        self.note(unspoken, f"system and tool messages in {path.name}, left out")
+        for number, row in enumerate(self.rows_of(table, columns), 1):
+            record = self._record(row, f"{path.stem}_{number}", columns)
+            self.check_length(record)
+            yield record
         self.notes += table.notes
+
+    def rows_of(self, table: Table, columns: dict[str, str | None]) -> Iterable[Row]:
+        return (row for row in table if row.spoken)
 
     def in_order(self, records: Iterable[Record]) -> dict[str, list[Record]]:
         """The records of each group, by their position if there is such a column and otherwise as they stand."""
         records = list(records)
+        groups: dict[str, list[Record]] = {}
+        for record in records:
+            groups.setdefault(record.group or record.row_name, []).append(record)
         # A column that merely has a usual name, such as "question", may hold words instead.
         if self.options.get("position_column") or any(math.isfinite(as_number(row.position)) for row in records):
             for record in records:
                 if not math.isfinite(as_number(record.position)):
                     raise ValueError(f"{record.place}: the position {record.position!r} is not a number.")
-            records.sort(key=lambda record: as_number(record.position))
-        groups: dict[str, list[Record]] = {}
-        for record in records:
-            groups.setdefault(record.group or record.row_name, []).append(record)
+            groups = {name: self._by_position(members) for name, members in groups.items()}
         return dict(sorted(groups.items()))
 
     def split_records(self, path: Path, records: list[Record]) -> list[str]:
@@ -200,6 +196,12 @@ class TableBuilder(CorpusBuilder):
                     f"{record.split} split ({record.place}). Scores would come out too high: keep each {self.group} "
                     "in one split, or give different ones different ids."
                 )
+
+    def _by_position(self, records: list[Record]) -> list[Record]:
+        steps_back = [now for before, now in pairwise(records) if as_number(now.position) < as_number(before.position)]
+        if steps_back and len({as_number(record.position) for record in records}) < len(records):
+            raise unclear_order(steps_back[0].place)
+        return sorted(records, key=lambda record: as_number(record.position))
 
     @cached_property
     def _all_records(self) -> list[Record]:

@@ -1,10 +1,15 @@
 """A user's own table of turns or of narratives."""
 
-from typing import ClassVar
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, ClassVar
 
 from hf_sern.models.limits import MAX_NARRATIVE_CHARACTERS, MAX_TURN_CHARACTERS
 
 from .builder import Choices, DialogBuilder, NarrativeBuilder
+from .files import Row, Table
+from .files.messages import MessageReader, speaker_identity
 from .schema import Dialog, Narrative, Turn, alternating_speaker
 from .table_builder import Record, TableBuilder, column_options
 
@@ -19,6 +24,25 @@ class DialogTable(TableBuilder, DialogBuilder):
     )
     choices: ClassVar[Choices] = DialogBuilder.choices | column_options(*roles)
     max_characters = MAX_TURN_CHARACTERS
+
+    def read_records(self, path: Path) -> Iterator[Record]:
+        """A file that is only scored needs no dialog column, and is then one dialog."""
+        table = self.open(path)
+        columns = table.find_columns(self.roles | {"dialog": "train" in self.tables}, self.options)
+        records = self.records_of(table, path, columns)
+        return records if columns["dialog"] else (replace(record, group=path.stem) for record in records)
+
+    def rows_of(self, table: Table, columns: dict[str, Any]) -> Iterator[Row]:
+        reader = MessageReader(table, columns["text"], columns["speaker"], bool(self.options["speaker_column"]))
+        spellings: dict[str, str] = {}
+        unspoken = 0
+        for row in table:
+            text, speaker, silent = reader.read(row)
+            unspoken += silent
+            if not silent:
+                speaker = speaker and spellings.setdefault(speaker_identity(speaker), speaker)
+                yield row._replace(values=row.values | {columns["text"]: text, columns["speaker"]: speaker})
+        self.note(unspoken, f"system and tool messages in {Path(table.name).name}, left out")
 
     def read(self, split: str) -> list[Dialog]:
         records = self.records(split)

@@ -80,7 +80,7 @@ class Usoms(NarrativeTable):
 
     def _columns(self, table: Table) -> dict[str, str | None]:
         required = {"text": False, "person": True, "position": True, "split": False}
-        columns = self.find_columns(table, required)
+        columns = table.find_columns(required, self.options)
         if self.options["target"] != "sentiment":
             columns["label"] = next((name for name in table.columns if name.lower() == self.options["target"]), None)
             if columns["label"] is None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from .columns import RESULT_KEYS, find_column, plain_name, result_columns
+from .columns import RESULT_KEYS, find_columns, plain_name, result_columns
 from .turns import Turn, read_turn
 
 
@@ -26,11 +26,11 @@ def annotate(
             return table[name].astype(object).where(table[name].notna(), None).tolist()
         return table.with_format(None)[name][:]
 
-    texts = cells(find_column(columns, "text", text_column, required=True))
-    speaker_column = find_column(columns, "speaker", speaker_column)
-    speakers = cells(speaker_column)
+    chosen = {"text_column": text_column, "speaker_column": speaker_column, "dialog_column": dialog_column}
+    found = find_columns(columns, {"text": True, "speaker": False, "dialog": False}, chosen)
+    text_column, speaker_column, dialog_column = found.values()
+    texts, speakers = cells(text_column), cells(speaker_column)
     speaker_key = "role" if plain_name(speaker_column) == "role" else "speaker"  # beside a name, a role is a job title
-    dialog_column = find_column(columns, "dialog", dialog_column)
     rows_by_dialog: dict[Any, list[int]] = {}
     for row, dialog in enumerate(cells(dialog_column)):
         if dialog is None and dialog_column is not None:

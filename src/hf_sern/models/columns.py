@@ -1,6 +1,7 @@
 """Which column of a user's table holds what, and what to call the columns that we add."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 # For each role, groups of names from best to worst. Two columns in the best group present are a tie.
 _USUAL_NAMES = {
@@ -83,6 +84,20 @@ def find_column(columns: Iterable[str], role: str, chosen: str | None = None, re
         missing = f"column {chosen!r}" if chosen else f"{role} column"
         raise ValueError(f"There is no {missing} among {_listed(columns)}. {remedy}")
     return matches[0] if matches else None
+
+
+def find_columns(columns: Iterable[str], roles: Mapping[str, bool], options: Mapping[str, Any]) -> dict[str, Any]:
+    """The column, or None, for each role; `roles` says which are required, and `options` holds any `ROLE_column`.
+
+    The text's column is never guessed for another role, as one called "Dialogue" would be.
+    """
+    columns = list(columns)
+    found = {"text": find_column(columns, "text", options.get("text_column"), roles["text"])}
+    others = [column for column in columns if column != found["text"]]
+    for role in (role for role in roles if role != "text"):
+        chosen = options.get(f"{role}_column")
+        found[role] = find_column(columns if chosen else others, role, chosen, roles[role])
+    return found
 
 
 def result_columns(existing: Iterable[str], keys: Iterable[str] = RESULT_KEYS) -> dict[str, str]:

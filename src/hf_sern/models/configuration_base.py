@@ -57,6 +57,8 @@ class TextModelConfig(PrivateByDefault, PreTrainedConfig):
             value = getattr(self, field.name, None)
             if get_origin(field.type) is Literal and value not in get_args(field.type):
                 raise ValueError(f"{field.name} is {value!r}; it must be one of {', '.join(get_args(field.type))}.")
+            if field.name.endswith(("_size", "_tokens")) and isinstance(value, int) and value < 1:
+                raise ValueError(f"{field.name} is {value}; it must be at least 1.")
 
     @property
     def labels(self) -> list[str]:

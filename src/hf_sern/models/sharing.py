@@ -14,7 +14,7 @@ from huggingface_hub.utils import httpx
 from .card import CARD, RUN_FILES, pointed_at, stamp_of
 
 # Trainer.push_to_hub uploads its whole folder, but for what this names. Both hold local paths.
-GITIGNORE = "training_args.bin\n*.tfevents.*\n"
+GITIGNORE = "training_args.bin\n*.tfevents.*\nseen_hashes.txt\n"
 
 
 class PrivateByDefault:

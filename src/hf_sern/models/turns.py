@@ -8,7 +8,8 @@ import numpy as np
 
 from .limits import MAX_SPEAKERS, MAX_TURN_CHARACTERS
 
-SILENT_ROLES = frozenset({"system", "developer", "tool", "function"})
+_PLAIN_PARTS = ("text", "input_text", "output_text")
+_UNSAID_PARTS = ("reasoning", "reasoning_text", "summary_text", "thinking", "tool_result")
 
 
 class Turn(NamedTuple):
@@ -57,7 +58,7 @@ def read_turn(message: Any, place: str, spoken: int) -> Turn:
         text = message["text"] if message.get("text") is not None else message.get("content")
         if is_sequence(text):
             text = _text_parts(text, place)
-        if (isinstance(role, str) and role.lower() in SILENT_ROLES) or (is_call and not text):
+        if _is_silent(role) or (is_call and not text):
             return Turn(speaker, text if isinstance(text, str) else "", None)
     text = checked_text(text, place, MAX_TURN_CHARACTERS)
     speaker = speaker.item() if isinstance(speaker, np.generic) else speaker
@@ -68,13 +69,21 @@ def read_turn(message: Any, place: str, spoken: int) -> Turn:
     return Turn(speaker, text, f"named {speaker}")
 
 
+def _is_silent(role: Any) -> bool:
+    """With a capital, "Developer" is a person's job."""
+    return isinstance(role, str) and (role.lower() in ("system", "tool", "function") or role == "developer")
+
+
 def _text_parts(content: Iterable[Any], place: str) -> str:
-    texts = [
-        part.get("text") if isinstance(part, Mapping) else part
-        for part in content
-        if not isinstance(part, Mapping) or part.get("type", "text") in ("text", "input_text", "output_text")
-    ]
-    return "\n".join(checked_text(text, place, MAX_TURN_CHARACTERS) for text in texts)
+    """Plain parts are paragraphs. Among bold, linked and other formatted ones, all are pieces of one line."""
+    texts, separator = [], "\n"
+    for part in content:
+        kind, text = (part.get("type", "text"), part.get("text")) if isinstance(part, Mapping) else ("text", part)
+        is_formatted = kind not in _PLAIN_PARTS + _UNSAID_PARTS and isinstance(text, str)
+        if is_formatted or kind in _PLAIN_PARTS:
+            texts.append(checked_text(text, place, MAX_TURN_CHARACTERS))
+            separator = "" if is_formatted else separator
+    return separator.join(texts)
 
 
 def speaker_id(identity: str, salt: bytes = b"") -> int:

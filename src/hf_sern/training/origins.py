@@ -15,6 +15,7 @@ from ..models.card import RECIPE
 from ..registration import TASKS
 
 LOCAL = "(local)"
+HUB = "hf://"
 # As their cards state. These are the encoders of the recipes that ship with hf_sern.
 ENCODER_LICENCES = {
     "FacebookAI/roberta-base": "MIT",
@@ -31,9 +32,11 @@ def start_location(task: str, name: str) -> str:
     if name == "bundled":
         name = str(TASKS[task].bundled or TASKS["narrative-sentiment"].bundled)
     if not _is_local(name):
-        return name
+        return name.removeprefix(HUB)
     if not Path(name, "config.json").expanduser().is_file():
-        raise FileNotFoundError(f"Cannot start from {name}: it is no folder with a config.json.")
+        raise FileNotFoundError(
+            f"Cannot start from {name}: it is no folder with a config.json. A Hub id may start with {HUB}."
+        )
     return str(Path(name).expanduser())
 
 
@@ -54,7 +57,7 @@ def corpus_source(settings: Settings) -> Source:
 def hub_start(settings: Settings) -> str | None:
     """The Hub model that the run started from."""
     name = settings["init_from"] or settings["encoder"]
-    return None if name in ("bundled", LOCAL) or _is_local(name) else name
+    return None if name in (None, "bundled", LOCAL) or _is_local(name) else name.removeprefix(HUB)
 
 
 def run_origins(settings: Settings) -> list[dict[str, Any]]:
@@ -82,6 +85,6 @@ def saved_origins(checkpoint: str) -> list[dict[str, Any]]:
 
 
 def _is_local(name: str | None) -> bool:
-    if name is None or name == "bundled":
+    if name is None or name == "bundled" or name.startswith(HUB):
         return False
-    return Path(name).exists() or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII)
+    return Path(name.partition("/")[0] or "/").exists() or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII)

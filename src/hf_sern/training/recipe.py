@@ -105,7 +105,7 @@ def load_recipe(source: str | Path, **overrides: Any) -> Recipe:
     groups: dict[str, dict[str, Any]] = {
         "model": {each.name: each.type for each in config_fields if each.name not in inherited},
         "splitting": {} if is_dialog else dict(Splitting.__annotations__),
-        "data": dict.fromkeys(corpora[head.corpus].choices, Any),
+        "data": {name: Any if values else str | None for name, values in corpora[head.corpus].choices.items()},
     }
     for group, types in groups.items():
         own[group] = {name: _convert(name, values.pop(name), kind) for name, kind in types.items() if name in values}

@@ -19,13 +19,14 @@ from transformers import set_seed
 from ..hub import check_push, push
 from ..models.card import RECIPE
 from .cards import write_card
-from .cases import Case, all_texts, cases_digest, encode_cases, load_cases, training_targets
+from .cases import Case, all_labels, all_texts, cases_digest, encode_cases, load_cases, training_targets
 from .distillation import taught_cases
 from .frozen import with_text_vectors
 from .origins import shareable
 from .recipe import Recipe, load_recipe, parse_flags
 from .run_folder import RunFolder
 from .scoring import Split, best_temperature, predict_logits, score_logits
+from .seen import write_seen
 from .starting_point import starting_point
 from .trainer import RecipeTrainer, training_arguments
 
@@ -64,6 +65,8 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
     names = ["train", "validation"] + ([] if recipe.skip_test else ["test"])
     with processes.local_main_process_first():  # it fills the caches for the others
         cases, labels = load_cases(recipe.task, recipe.corpus, recipe.data_dir, names, **recipe.data)
+        if unlabelled := [name for name in names[1:] if all_labels(cases[name]).max() < 0]:
+            raise ValueError(f"The {unlabelled[0]} split has no labelled example to score.")
         identity = recipe.settings(), labels, cases["train"], cases["validation"]
         run_id = hashlib.sha256(repr(identity).encode()).hexdigest()
         folder.check_same_run(run_id, recipe.overwrite)
@@ -98,6 +101,7 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
         outcomes[name] = Outcome(cases[name], logits, score_logits(logits, cases[name], labels))
     if processes.is_main_process:
         _save(folder.finished, recipe, model, tokenizer, outcomes)
+        write_seen(folder.finished, cases["train"] + cases["validation"])
         folder.publish()
         logger.info("Saved the model in %s.", folder.path)
     processes.wait_for_everyone()

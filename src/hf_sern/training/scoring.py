@@ -42,7 +42,10 @@ def predict_logits(model: Any, split: Split) -> np.ndarray:
     """A row for each turn or narrative, in order. Whole cases are gathered, so that each counts once."""
     with PartialState().split_between_processes(list(range(len(split.cases)))) as share:
         by_case = dict(gather_object(case_logits(model, *split, share)))
-    return np.concatenate([by_case[index] for index in range(len(split.cases))])
+    logits = np.concatenate([by_case[index] for index in range(len(split.cases))])
+    if not np.isfinite(logits).all():
+        raise ValueError("Training has diverged: the model's scores are no numbers. Lower the learning rates.")
+    return logits
 
 
 def score_logits(logits: np.ndarray, cases: Sequence[Case], labels: Sequence[str]) -> dict[str, Any]:

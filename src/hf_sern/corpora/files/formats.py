@@ -15,6 +15,9 @@ from .transcript import is_transcript, read_lines, read_text, read_transcript
 _BY_MAGIC = {b"PAR1": "parquet", b"PK\3\4": "xlsx", b"\xd0\xcf\x11\xe0": "xlsx"}  # the last is .xls, to be refused
 _BY_SUFFIX = {".csv": "csv", ".tsv": "csv", ".xlsx": "xlsx", ".xlsm": "xlsx", ".xls": "xlsx", ".parquet": "parquet"}
 _BY_SUFFIX |= {".json": "json", ".jsonl": "json", ".ndjson": "json"}
+_REMEDIES = {".zip": "Unzip it, and name the chat's file."}
+_REMEDIES |= dict.fromkeys((".html", ".htm", ".pdf", ".docx", ".doc", ".rtf"), "Save or export it as plain text.")
+_TITLES = ("Transcript", "Transcription", "Story", "Essay", "Review", "Narrative")  # each could also name a column
 
 
 def open_table(
@@ -47,7 +50,9 @@ def open_table(
         case "transcript":
             return read_transcript(source)
         case "lines":
-            return read_lines(source)
+            table = read_lines(source)
+            table.notes += [] if format else [f"{source.name} names no speakers, so each line was read as a turn."]
+            return table
         case "text":
             return read_text(source)
     raise ValueError(f"Unknown format {format!r}. Choose csv, tsv, xlsx, json, parquet, transcript, lines or text.")
@@ -76,6 +81,8 @@ def list_files(path: str | Path) -> tuple[list[Path], list[Path]]:
 
 
 def _detect_format(source: Source, delimiter: str | None, text_column: str | None, narratives: bool) -> str:
+    if source.suffix in _REMEDIES:
+        raise ValueError(f"{source.name}: {source.suffix} files are not read. {_REMEDIES[source.suffix]}")
     if known := _BY_MAGIC.get(source.magic) or _BY_SUFFIX.get(source.suffix):
         return known
     if OPENS_AS_JSON.match("".join(source.sample())):
@@ -84,7 +91,7 @@ def _detect_format(source: Source, delimiter: str | None, text_column: str | Non
     if header is None:
         raise ValueError(f"{source.name} is empty.")
     # Prose has commas too, so only a header that is unmistakable makes plain text a table.
-    on_top = header.rows_above == 0 and (len(header.cells) > 1 or not source.suffix)
+    on_top = header.rows_above == 0 and (len(header.cells) > 1 or not (source.suffix or header.cells[0] in _TITLES))
     on_top &= not any(cell.startswith(" ") for cell in header.cells)
     if delimiter or (header.text_at is not None and (text_column or on_top or header.known_names > 1)):
         return "csv"

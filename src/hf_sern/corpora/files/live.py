@@ -4,9 +4,9 @@ import sys
 from collections.abc import Iterator
 
 from .json_values import OPENS_AS_JSON, json_line
+from .openings import split_line
 from .source import decode, too_long
 from .table import MAX_RECORD_CHARACTERS, Row
-from .transcript import split_line
 
 _NAME = "standard input"
 
@@ -21,7 +21,8 @@ def live_rows(encoding: str | None = None, format: str | None = None, narratives
             raise too_long(place)
         if not (line := line.strip()):
             continue
-        if format in ("json", "jsonl") or (format is None and OPENS_AS_JSON.match(line)):
+        is_json = OPENS_AS_JSON.match(line) and (line.startswith("{") or line.endswith("]"))
+        if format in ("json", "jsonl") or (format is None and is_json):
             record = json_line(_NAME, number, line)
             if not isinstance(record, dict | str):
                 raise ValueError(f"{place}: --live takes one turn a line, as a JSON object.")

@@ -1,6 +1,7 @@
 """From nested records, as JSON and Parquet hold them, to one row a turn."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any
@@ -65,7 +66,7 @@ def _flatten(
         record = {"messages" if isinstance(record, list) else "text": record}
     key = _turns_key(record, place, text_column)
     if key is None:
-        yield record, place
+        yield _as_meta_meant(record) if {"sender_name", "timestamp_ms"} <= record.keys() else record, place
         return
 
     turns = record[key]
@@ -97,7 +98,8 @@ def _turns_key(record: dict[str, Any], place: str, text_column: str | None) -> s
     if not lists or isinstance(record.get(text_column or ""), str):
         return None
     keys = [key for key in lists if plain_name(key) in _LISTS_OF_TURNS]
-    if not keys and not any(key == text_column or _has_role(key, "text") for key in record):
+    is_message = "timestamp_ms" in record  # one of only photos has no text
+    if not keys and not is_message and not any(key == text_column or _has_role(key, "text") for key in record):
         keys = [key for key in lists if record[key] and isinstance(record[key][0], dict)]  # {"data": [...]}
     if not keys and not any(_has_role(key, "speaker") for key in record if key not in lists):
         texts = [key for key in lists if record[key] and all(isinstance(item, str) for item in record[key])]
@@ -105,6 +107,14 @@ def _turns_key(record: dict[str, Any], place: str, text_column: str | None) -> s
     if len(keys) > 1:
         raise ValueError(f"{place}: {keys} could each be the list of turns. Keep one of them.")
     return keys[0] if keys else None
+
+
+def _as_meta_meant(message: dict[str, Any]) -> dict[str, Any]:
+    """Messenger and Instagram export each byte of UTF-8 as a character of its own."""
+    with suppress(UnicodeError):  # a copy that has been repaired already
+        texts = {key: value for key, value in message.items() if isinstance(value, str)}
+        return message | {key: text.encode("latin-1").decode() for key, text in texts.items()}
+    return message
 
 
 _has_role = lru_cache(4096)(is_usual_name)

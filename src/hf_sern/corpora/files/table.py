@@ -1,10 +1,10 @@
 """What every reader returns."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hf_sern.models.columns import find_column
+from hf_sern.models.columns import find_columns
 
 MAX_COLUMNS = 16_384
 MAX_NESTING = 100
@@ -30,10 +30,10 @@ class Table:
     def __iter__(self) -> Iterator[Row]:
         return self.rows()
 
-    def find_column(self, role: str, chosen: str | None = None, required: bool = False) -> str | None:
-        """`models.columns.find_column`, with the file's name in its errors."""
+    def find_columns(self, roles: Mapping[str, bool], options: Mapping[str, Any]) -> dict[str, Any]:
+        """`models.columns.find_columns`, with the file's name in its errors."""
         try:
-            return find_column(self.columns, role, chosen, required)
+            return find_columns(self.columns, roles, options)
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
 
@@ -47,3 +47,11 @@ def cell_key(cell: Any) -> str:
     if is_blank(cell):
         return ""
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
+
+
+def unclear_order(place: str) -> ValueError:
+    return ValueError(
+        f"{place}: the numbering of the rows goes back and repeats, so their order is unclear. Name the column that "
+        "tells dialogs apart with --dialog_column (for people, --person_column), or pass --position_column '' to read "
+        "the rows as they stand."
+    )
