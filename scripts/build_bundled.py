@@ -3,15 +3,20 @@
 import json
 import os
 import shutil
+import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import yaml
 from experiments import argument_parser, planned, run_all
+from misspellings import with_misspellings
 
+from hf_sern import SernForTokenClassification, SernTokenizer
 from hf_sern.models.card import CARD, PICTURE, RECIPE, pointed_at
 from hf_sern.registration import PRETRAINED
 from hf_sern.training.cards import write_card
+from hf_sern.training.cases import all_texts, load_cases
 from hf_sern.training.origins import saved_origins, shareable
 from hf_sern.training.recipe import Recipe
 
@@ -19,22 +24,39 @@ KEPT_FILES = ["*.json", "*.safetensors"]  # the package itself has the code
 MODEL_CARDS = Path(__file__).parents[1] / "model_cards"
 
 
-def teacher_folder(work_dir: Path, data_dir: Path) -> str | None:
-    """Trains it, unless that has been done."""
-    teacher = planned(work_dir, "sern-teacher", data_dir)
-    run_all([teacher], jobs=1)
-    return teacher.output_dir
+def trained(recipe: Recipe) -> Path:
+    run_all([recipe], jobs=1)
+    return Path(str(recipe.output_dir))
 
 
-def dialog_recipe(work_dir: Path, data_dir: Path) -> Recipe:
-    return planned(work_dir, "sern-bundled", data_dir, teacher=teacher_folder(work_dir, data_dir))
+def teacher_folder(work_dir: Path, data_dir: Path) -> Path:
+    return trained(planned(work_dir, "sern-teacher", data_dir))
+
+
+def dialog_model(work_dir: Path, data_dir: Path, layers: int | None = None) -> Path:
+    """With `layers`, the model is cut to that depth and trained for one more epoch."""
+    plan = partial(planned, work_dir, "sern-bundled", data_dir, teacher=teacher_folder(work_dir, data_dir))
+    run = trained(plan())
+    if layers:
+        cut = {"encoder": None, "chat_tokens": False, "init_from": run, "encoder_layers": layers}
+        run = trained(plan(**cut, epochs=1, skip_test=True))
+    target = work_dir / f"dialog-emotion-{layers or 'bundled'}"
+    shutil.copytree(run, target, dirs_exist_ok=True)
+    cases = load_cases("dialog-emotion", "emotion_mix", data_dir, ["train"])[0]["train"]
+    as_people_wrote = all_texts(case for case in cases if case.name.startswith(("goemotions", "xed", "topical")))
+    model = SernForTokenClassification.from_pretrained(run)
+    tokenizer = with_misspellings(model, SernTokenizer.from_pretrained(run), as_people_wrote)
+    with tempfile.TemporaryDirectory() as folder:  # saving in place would remove the run's recipe and results
+        model.half().save_pretrained(folder)
+        tokenizer.save_pretrained(folder)
+        shutil.copytree(folder, target, dirs_exist_ok=True)
+    return target
 
 
 def narrative_recipe(work_dir: Path, data_dir: Path, seed: int = 0) -> Recipe:
     """Trains the encoder that the recipe starts from."""
-    encoder = planned(work_dir, "han-sentiment-encoder", data_dir)
-    run_all([encoder], jobs=1)
-    return planned(work_dir, "han-sentiment", data_dir, init_from=encoder.output_dir, seed=seed)
+    encoder = trained(planned(work_dir, "han-sentiment-encoder", data_dir))
+    return planned(work_dir, "han-sentiment", data_dir, init_from=encoder, seed=seed)
 
 
 def install(run: Path, target: Path) -> None:
@@ -64,17 +86,21 @@ def refresh_card(target: Path) -> None:
 
 
 def main() -> None:
-    recipes: dict[str, Any] = {"dialog-emotion": dialog_recipe, "narrative-sentiment": narrative_recipe}
+    models: dict[str, Callable[[Path, Path], Path]] = {
+        "dialog-emotion": dialog_model,
+        "narrative-sentiment": lambda *folders: trained(narrative_recipe(*folders)),
+    }
     parser = argument_parser(__doc__, "holds meld, goemotions, xed, topical_chat, emobank and real_world_worry")
-    parser.add_argument("--tasks", nargs="+", choices=list(recipes), default=list(recipes))
+    parser.add_argument("--tasks", nargs="+", choices=list(models), default=list(models))
+    parser.add_argument("--depths", nargs="+", type=int, default=[], help="also make dialog models with fewer layers")
     parser.add_argument("--cards_only", action="store_true", help="train nothing; write the cards again")
     arguments = parser.parse_args()
     for task in arguments.tasks:
         if not arguments.cards_only:
-            recipe = recipes[task](arguments.work_dir, arguments.data_dir)
-            run_all([recipe], jobs=1)
-            install(Path(str(recipe.output_dir)), PRETRAINED / task)
+            install(models[task](arguments.work_dir, arguments.data_dir), PRETRAINED / task)
         refresh_card(PRETRAINED / task)
+    for layers in arguments.depths:
+        print(dialog_model(arguments.work_dir, arguments.data_dir, layers))
 
 
 if __name__ == "__main__":

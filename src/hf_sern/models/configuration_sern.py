@@ -14,7 +14,6 @@ class SernConfig(TextModelConfig):
         speaker_aware: One attention head reads the speaker's own turns and one reads the others', each with a learned
             penalty for distance.
         residual: The classifier also sees the turn's own utterance vector and dialog state.
-        alone_loss: The share of the loss that comes from reading each turn without its history.
     """
 
     model_type = "sern"
@@ -26,7 +25,6 @@ class SernConfig(TextModelConfig):
     window: int | None = None
     speaker_aware: bool = False
     residual: bool = False
-    alone_loss: float = 0.0
 
     def check(self) -> None:
         super().check()

@@ -84,11 +84,7 @@ class SernForTokenClassification(TextModel):
 
         speaker_ids = speaker_ids.masked_fill(~is_turn, ABSENT)
         logits, attentions, state = self.read_turns(text_vectors, speaker_ids, state, output_attentions)
-        count = loss_kwargs.get("num_items_in_batch")
-        loss = None if labels is None else label_loss(logits, labels, count)
-        if loss is not None and labels is not None and self.training and self.config.alone_loss:
-            alone = self.read_turns(text_vectors[is_turn][:, None], speaker_ids[is_turn][:, None], None, False)[0]
-            loss = loss.lerp(label_loss(alone, labels[is_turn], count), self.config.alone_loss)
+        loss = None if labels is None else label_loss(logits, labels, loss_kwargs.get("num_items_in_batch"))
         return SernOutput(loss=loss, logits=logits, state=state, attentions=attentions)
 
     def read_turns(
