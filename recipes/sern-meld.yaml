@@ -1,23 +1,17 @@
-# SERN on a pretrained sentence encoder, aware of who speaks.
+# The small recipe on MELD. The bundled model has learned from MELD among other text, so one gentle epoch is enough.
 task: dialog-emotion
 corpus: meld
 
-encoder: sentence-transformers/all-MiniLM-L6-v2
-encoder_dropout: 0.0
+init_from: bundled
 freeze: embeddings
-dialog_hidden_size: 128
-attention_score: general
-window: 20
-speaker_aware: true
-residual: true
 dropout: 0.2
 
-epochs: 3
+epochs: 1
 batch_size: 8
-learning_rate: 0.001
-encoder_learning_rate: 0.0001
+learning_rate: 0.0005
+encoder_learning_rate: 0.00003
 schedule: linear
 weight_decay: 0.01
 clip_norm: 1.0
-select_by: weighted_f1
+select_by: last
 calibrate: true

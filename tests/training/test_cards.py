@@ -100,8 +100,10 @@ def test_the_terms_include_those_of_what_the_run_started_from():
     def terms(name):
         return {each["title"]: each["licence"] for each in run_origins(load_recipe(name).settings())}
 
-    assert terms("sern-finetune").items() >= {"its author's own data": "its owner's terms", "MELD": "GPL-3.0"}.items()
-    assert terms("sern-meld") == {"MELD": "GPL-3.0", "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0"}
+    inherited = terms("sern-finetune")
+    assert inherited.items() >= {"its author's own data": "its owner's terms", "FacebookAI/roberta-base": "MIT"}.items()
+    assert any("GPL-3.0 (MELD)" in licence for licence in inherited.values())
+    assert terms("sern-meld-large") == {"MELD": "GPL-3.0", "FacebookAI/roberta-base": "MIT"}
 
 
 @pytest.mark.parametrize("task", ["dialog-emotion", "narrative-sentiment"])
