@@ -29,7 +29,7 @@ print(time.perf_counter() - start)
 MILLION_TURNS = """
 import resource, hf_sern
 from transformers import pipeline
-dialogs = ([f"Turn {turn} of chat {chat}: I can't believe it!" for turn in range(10)] for chat in range(100_000))
+dialogs = ([f"Wow, {10 * chat + turn}!" for turn in range(10)] for chat in range(100_000))
 for chat, _ in enumerate(pipeline("dialog-emotion")(dialogs), 1):
     if chat in (10_000, 100_000):
         print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
@@ -97,7 +97,7 @@ def single_figures(data_dir: Path, scratch: Path) -> str:
     emotions = pipeline("dialog-emotion")
     chat, latency = emotions.conversation(), {}
     for turn in (10, 100_000):
-        emotions.advance([(chat, ["I can't believe it!"] * (turn - chat.history.messages))])
+        emotions.advance([(chat, ["No way!"] * (turn - chat.history.messages))])
         resumed = (emotions.conversation(chat.to_bytes()) for _ in range(500))
         latency[turn] = 1000 * np.median([seconds(each.add, "No way, really?") for each in resumed])
     paper = [ROOT / "train.py", "sern-iemocap-paper", "--data_dir", data_dir / "iemocap_tsv", "--skip_test"]

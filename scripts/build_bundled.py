@@ -22,6 +22,17 @@ from hf_sern.training.recipe import Recipe
 
 KEPT_FILES = ["*.json", "*.safetensors"]  # the package itself has the code
 MODEL_CARDS = Path(__file__).parents[1] / "model_cards"
+FAILURES = {  # as the behaviour cases show them
+    "dialog-emotion": [
+        'A denied bad feeling, such as "I don\'t hate it", is often read as that feeling.',
+        "A typo in an uncommon emotion word can lose the emotion, or even turn it into joy.",
+        'A reply such as "Thank you." does not always read differently after good news and after bad.',
+    ],
+    "narrative-sentiment": [
+        "A good event that is told without a word of feeling can be read as negative.",
+        "One feeling among thousands of plain sentences moves the score only a little.",
+    ],
+}
 
 
 def trained(recipe: Recipe) -> Path:
@@ -76,7 +87,7 @@ def install(run: Path, target: Path) -> None:
 
 def refresh_card(target: Path) -> None:
     """The card is stored once, in the package, and model_cards/ links to it."""
-    write_card(target)
+    write_card(target, FAILURES[target.name])
     (target / CARD).write_text(pointed_at((target / CARD).read_text(encoding="utf-8"), None), encoding="utf-8")
     links = MODEL_CARDS / target.name
     links.mkdir(parents=True, exist_ok=True)

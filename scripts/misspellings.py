@@ -15,14 +15,15 @@ from hf_sern.training.vocabulary import with_new_words
 
 # Model-written. A word that is no single token is passed over.
 WORDS = """
-angry furious annoyed annoying irritated frustrated frustrating outraged pissed hate hated stupid idiot ridiculous unfair
-unacceptable useless pathetic awful terrible horrible worst rude disgusting disgusted gross nasty filthy vile sickening
-scared afraid frightened frightening terrified terrifying worried worry nervous anxious panic scary creepy dangerous
-happy happiest glad excited exciting delighted thrilled love loved lovely wonderful amazing awesome fantastic great
-brilliant beautiful perfect excellent proud grateful thankful relieved congratulations hilarious funny enjoyed pleased
-sadly sadness unhappy depressed depressing depression lonely miserable crying cried upset sorry disappointed
-disappointing devastated hopeless grief hurts miss missed tragic unfortunately ashamed embarrassed surprised surprise
-surprising shocked shocking amazed astonished stunned unexpected unbelievable incredible seriously believe
+angry furious annoyed annoying irritated frustrated frustrating outraged pissed hate hated stupid idiot ridiculous
+unfair unacceptable useless pathetic awful terrible horrible worst rude disgusting disgusted gross nasty filthy vile
+sickening scared afraid frightened frightening terrified terrifying worried worry nervous anxious panic scary creepy
+dangerous happy happiest glad excited exciting delighted thrilled love loved lovely wonderful amazing awesome
+fantastic great brilliant beautiful perfect excellent proud grateful thankful relieved congratulations hilarious funny
+enjoyed pleased sadly sadness unhappy depressed depressing depression lonely miserable crying cried upset sorry
+disappointed disappointing devastated hopeless grief hurts miss missed tragic unfortunately ashamed embarrassed
+surprised surprise surprising shocked shocking amazed astonished stunned unexpected unbelievable incredible seriously
+believe
 """
 REAL_WORD_COUNT = 5  # a spelling that people use this often is a word, or a typo that training has taught
 

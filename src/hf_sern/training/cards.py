@@ -34,7 +34,7 @@ FEW_EXAMPLES = 200
 Scores = Mapping[str, Any]
 
 
-def write_card(folder: str | Path) -> None:
+def write_card(folder: str | Path, failures: Sequence[str] = ()) -> None:
     """Write README.md and the confusion matrix's picture, from the checkpoint, recipe.yaml and *_results.json."""
     folder = Path(folder)
     settings = yaml.safe_load((folder / RECIPE).read_bytes())
@@ -52,7 +52,7 @@ def write_card(folder: str | Path) -> None:
         model,
         title=f"{'SERN' if task == 'dialog-emotion' else 'HAN'} for {task}, trained on {source.title}",
         run=f"{_results_section(results, settings)}\n\n{_recipe_section(settings)}",
-        limits=_measured_limits(split, scores),
+        limits=[*_measured_limits(split, scores), *failures],
         language=settings.get("language") or LANGUAGES.get(settings["corpus"], "en"),
         base_model=hub_start(settings),
         eval_results=[
