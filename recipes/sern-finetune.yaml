@@ -5,9 +5,9 @@ corpus: table
 init_from: bundled
 min_word_frequency: 3  # for the words that a word vocabulary gains
 
-epochs: 10
+epochs: 6
 batch_size: 8
-learning_rate: 0.006
+learning_rate: 0.003
 encoder_learning_rate: 0.00005
 schedule: linear
 weight_decay: 0.01
