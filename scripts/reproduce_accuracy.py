@@ -11,10 +11,9 @@ from experiments import argument_parser, mean_and_spread, planned, predictions, 
 from hf_sern.training.recipe import Recipe
 
 FOLDS = (2, 3, 4)
-ON_FROZEN_TEACHER = {"encoder": None, "freeze": "encoder", "epochs": 20, "crop_turns": 20, "batch_size": 4}
+ON_FROZEN_TEACHER = {"encoder": None, "freeze": "encoder", "epochs": 20}
 ABLATIONS: dict[str, dict[str, Any]] = {
     "all parts": {},
-    "whole dialogs in place of crops": {"crop_turns": None, "batch_size": 2},
     "no speakers": {"speaker_aware": False},
     "no residual path": {"residual": False},
     "no history": {"dialog_encoder": "none", "attention_score": "none", "speaker_aware": False, "residual": False},

@@ -57,7 +57,6 @@ class Recipe:
     clip_norm: float | None = None
     clip_value: float | None = None
     class_weights: bool = False
-    crop_turns: int | None = None
     teacher: str | None = None
     teacher_weight: float = 0.5
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
@@ -73,14 +72,12 @@ class Recipe:
     data: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        counts = "epochs", "batch_size", "eval_steps", "patience", "min_word_frequency", "encoder_layers", "crop_turns"
+        counts = "epochs", "batch_size", "eval_steps", "patience", "min_word_frequency", "encoder_layers"
         for name in counts:
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} is {value}; it must be at least 1.")
         if not 0 <= self.teacher_weight <= 1:
             raise ValueError(f"teacher_weight is {self.teacher_weight}; it must be from 0 to 1.")
-        if self.crop_turns and self.task != "dialog-emotion":
-            raise ValueError("crop_turns is for dialogs; a narrative's label is about the whole of it.")
         starts = [name for name in ("init_from", "encoder", "word_vectors") if getattr(self, name)]
         if len(starts) > 1:
             raise ValueError(f"{' and '.join(starts)} each give the starting weights; set all but one to none.")

@@ -11,7 +11,7 @@ from transformers import AutoConfig, PrinterCallback, Trainer, TrainerCallback, 
 from transformers.utils import SAFE_WEIGHTS_NAME
 
 from ..models.collation import collate
-from .examples import EpochExamples, GlobalBatches
+from .examples import GlobalBatches, with_filler
 from .hardware import fastest_precision, uses_cpu
 from .origins import start_location
 from .recipe import Recipe
@@ -110,7 +110,7 @@ class RecipeTrainer(Trainer):
             model=model,
             args=args,
             data_collator=collate,
-            train_dataset=EpochExamples(examples, recipe.crop_turns, recipe.seed),
+            train_dataset=with_filler(examples),
             eval_dataset=validation.examples,
             callbacks=[RecipeSteps(recipe, folder)],
         )
@@ -118,7 +118,7 @@ class RecipeTrainer(Trainer):
 
     def _get_train_sampler(self, train_dataset: Any = None) -> GlobalBatches:
         slots = self.args.per_device_train_batch_size * self.args.world_size
-        return GlobalBatches(len(self.train_dataset), self.recipe.batch_size, slots, self.recipe.seed)
+        return GlobalBatches(len(self.train_dataset) - 1, self.recipe.batch_size, slots, self.recipe.seed)
 
     def get_resumed_dataloader(self, dataloader: Any, num_batches: int) -> Any:
         # With several processes, the loader that skips batches hides the sampler from set_epoch.

@@ -19,7 +19,6 @@ weight_decay: 0.01
 clip_norm: 1.0
 clip_value: null
 class_weights: false
-crop_turns: null
 teacher: (local)
 teacher_weight: 0.7
 precision: auto

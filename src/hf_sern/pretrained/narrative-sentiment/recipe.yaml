@@ -19,7 +19,6 @@ weight_decay: 0.1
 clip_norm: null
 clip_value: null
 class_weights: false
-crop_turns: null
 teacher: null
 teacher_weight: 0.5
 precision: auto
