@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 import yaml
+from build_bundled import FAILURES
 from huggingface_hub import ModelCard
 from matplotlib.image import imread
 from tiny import tiny_sern
@@ -109,7 +110,7 @@ def test_the_terms_include_those_of_what_the_run_started_from():
 @pytest.mark.parametrize("task", ["dialog-emotion", "narrative-sentiment"])
 def test_the_bundled_cards_are_up_to_date(task, tmp_path):
     bundled = TASKS[task].bundled
-    write_card(shutil.copytree(bundled, tmp_path / task))
+    write_card(shutil.copytree(bundled, tmp_path / task), FAILURES[task])
     card = (ROOT / "model_cards" / task / "README.md").read_text(encoding="utf-8")
     assert card == (tmp_path / task / "README.md").read_text(encoding="utf-8").replace(', model=".")', ")")
     assert pipeline(task, backend="torch").model.own_card_folder() == bundled
