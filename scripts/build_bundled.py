@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,9 +15,11 @@ from hf_sern import SernForTokenClassification, SernTokenizer
 from hf_sern.models.card import CARD, PICTURE, RECIPE, pointed_at
 from hf_sern.registration import PRETRAINED
 from hf_sern.training.cards import write_card
-from hf_sern.training.cases import all_texts, load_cases
+from hf_sern.training.cases import all_texts, encode_cases, load_cases
 from hf_sern.training.origins import saved_origins, shareable
 from hf_sern.training.recipe import Recipe
+from hf_sern.training.run import outcome, save_run
+from hf_sern.training.scoring import Split
 
 KEPT_FILES = ["*.json", "*.safetensors"]  # the package itself has the code
 MODEL_CARDS = Path(__file__).parents[1] / "model_cards"
@@ -47,20 +48,20 @@ def teacher_folder(work_dir: Path, data_dir: Path) -> Path:
 def dialog_model(work_dir: Path, data_dir: Path, layers: int | None = None) -> Path:
     """With `layers`, the model is cut to that depth and trained for one more epoch."""
     plan = partial(planned, work_dir, "sern-bundled", data_dir, teacher=teacher_folder(work_dir, data_dir))
-    run = trained(plan())
+    recipe = plan()
     if layers:
-        cut = {"encoder": None, "chat_tokens": False, "init_from": run, "encoder_layers": layers}
-        run = trained(plan(**cut, epochs=1, skip_test=True))
-    target = work_dir / f"dialog-emotion-{layers or 'bundled'}"
-    shutil.copytree(run, target, dirs_exist_ok=True)
-    cases = load_cases("dialog-emotion", "emotion_mix", data_dir, ["train"])[0]["train"]
-    as_people_wrote = all_texts(case for case in cases if case.name.startswith(("goemotions", "xed", "topical")))
+        cut = {"encoder": None, "chat_tokens": False, "init_from": trained(recipe), "encoder_layers": layers}
+        recipe = plan(**cut, epochs=1, skip_test=True)
+    run, target = trained(recipe), work_dir / f"dialog-emotion-{layers or 'bundled'}"
+    scored = ["validation"] + ([] if recipe.skip_test else ["test"])
+    cases = load_cases(recipe.task, recipe.corpus, data_dir, ["train", *scored])[0]
+    as_people_wrote = all_texts(
+        each for each in cases["train"] if each.name.startswith(("goemotions", "xed", "topical"))
+    )
     model = SernForTokenClassification.from_pretrained(run)
     tokenizer = with_misspellings(model, SernTokenizer.from_pretrained(run), as_people_wrote)
-    with tempfile.TemporaryDirectory() as folder:  # saving in place would remove the run's recipe and results
-        model.half().save_pretrained(folder)
-        tokenizer.save_pretrained(folder)
-        shutil.copytree(folder, target, dirs_exist_ok=True)
+    outcomes = {name: outcome(model, Split(cases[name], encode_cases(cases[name], tokenizer)[0])) for name in scored}
+    save_run(target, recipe, model, tokenizer, outcomes)
     return target
 
 

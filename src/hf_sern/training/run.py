@@ -95,12 +95,9 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
 
     model = trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
     _finalise_weights(model, recipe, splits["validation"])
-    outcomes = {}
-    for name in names[1:]:
-        logits = predict_logits(model, splits[name])
-        outcomes[name] = Outcome(cases[name], logits, score_logits(logits, cases[name], labels))
+    outcomes = {name: outcome(model, splits[name]) for name in names[1:]}
     if processes.is_main_process:
-        _save(folder.finished, recipe, model, tokenizer, outcomes)
+        save_run(folder.finished, recipe, model, tokenizer, outcomes)
         write_seen(folder.finished, cases["train"] + cases["validation"])
         folder.publish()
         logger.info("Saved the model in %s.", folder.path)
@@ -133,15 +130,20 @@ def _finalise_weights(model: Any, recipe: Recipe, validation: Split) -> None:
         model.half().float()
 
 
-def _save(path: Path, recipe: Recipe, model: Any, tokenizer: Any, outcomes: dict[str, Outcome]) -> None:
+def outcome(model: Any, split: Split) -> Outcome:
+    logits = predict_logits(model, split)
+    return Outcome(split.cases, logits, score_logits(logits, split.cases, model.config.labels))
+
+
+def save_run(path: Path, recipe: Recipe, model: Any, tokenizer: Any, outcomes: dict[str, Outcome]) -> None:
     shutil.rmtree(path, ignore_errors=True)  # what a killed run left
     (model.half() if recipe.store_half else model).save_pretrained(path)
     tokenizer.save_pretrained(path)
     (path / RECIPE).write_text(yaml.safe_dump(shareable(recipe.settings()), sort_keys=False), encoding="utf-8")
-    for name, outcome in outcomes.items():
-        results = {f"{name}_{key}": value for key, value in outcome.scores.items()}
-        results[f"{name}_digest"] = cases_digest(outcome.cases)
+    for name, (cases, _, scores) in outcomes.items():
+        results = {f"{name}_{key}": value for key, value in scores.items()}
+        results[f"{name}_digest"] = cases_digest(cases)
         (path / f"{name}_results.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
         shown = ("accuracy", "weighted_f1", "macro_f1", "uar")
-        logger.info("%s: %s", name, ", ".join(f"{key} {outcome.scores[key]:.3f}" for key in shown))
+        logger.info("%s: %s", name, ", ".join(f"{key} {scores[key]:.3f}" for key in shown))
     write_card(path)
