@@ -1,6 +1,7 @@
-"""Pushes a saved checkpoint to the Hub."""
+"""Tells a Hub id from a folder, and pushes a saved checkpoint to the Hub."""
 
 import logging
+import re
 from pathlib import Path
 
 from huggingface_hub import HfApi, snapshot_download
@@ -11,6 +12,14 @@ from .models.sharing import hub_errors, open_repo
 from .registration import TASKS
 
 logger = logging.getLogger(__name__)
+
+HUB = "hf://"  # marks a Hub id, whatever folders exist
+
+
+def is_hub_id(name: str) -> bool:
+    """Only a name that can be nothing else, so that a mistyped folder never goes to the network."""
+    has_the_form = re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII)
+    return name.startswith(HUB) or (bool(has_the_form) and not Path(name.partition("/")[0]).exists())
 
 
 def check_push(repo_id: str, public: bool) -> None:

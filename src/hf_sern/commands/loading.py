@@ -6,25 +6,21 @@ from typing import Any
 
 import transformers
 
+from hf_sern.hub import HUB, is_hub_id
 from hf_sern.registration import TASKS
-
-_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
 def locate_model(model: str) -> str:
     """A folder that holds a checkpoint, or a Hub id. `hf://owner/name` is a Hub id whatever folders exist."""
-    if model.startswith("hf://"):
-        return model.removeprefix("hf://")
+    if is_hub_id(model) and "/" in model:
+        return model.removeprefix(HUB)
     path = Path(model).expanduser()
     if (path / "config.json").is_file():
         return str(path)
     if path.exists():
         raise FileNotFoundError(f"{model} is no checkpoint: name the folder that holds config.json.")
-    if not _HUB_ID.fullmatch(model):
-        raise FileNotFoundError(f"There is no model folder {model}. A model on the Hub is named as owner/name.")
-    if path.parent.is_dir():
-        raise FileNotFoundError(f"There is no model folder {model}. If it is on the Hub, name it as hf://{model}.")
-    return model
+    hub_name = HUB + model if model.count("/") == 1 else "owner/name"
+    raise FileNotFoundError(f"There is no model folder {model}. If it is on the Hub, name it as {hub_name}.")
 
 
 def load_pipeline(model: str | None, task: str | None = None) -> Any:

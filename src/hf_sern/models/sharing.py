@@ -13,8 +13,9 @@ from huggingface_hub.utils import httpx
 
 from .card import CARD, RUN_FILES, pointed_at, stamp_of
 
-# Trainer.push_to_hub uploads its whole folder, but for what this names. Both hold local paths.
-GITIGNORE = "training_args.bin\n*.tfevents.*\nseen_hashes.txt\n"
+SEEN = "seen_hashes.txt"  # it stays in the run's folder: a guessed text could be checked against it
+# Trainer.push_to_hub uploads its whole folder, but for what this names. The first two hold local paths.
+GITIGNORE = f"training_args.bin\n*.tfevents.*\n{SEEN}\n"
 
 
 class PrivateByDefault:

@@ -1,7 +1,6 @@
 """What a run's weights are made from, in words that can be shared: never a local path."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -11,14 +10,15 @@ import yaml
 from transformers.utils import cached_file
 
 from ..corpora import DIALOG_CORPORA, NARRATIVE_CORPORA, Source
+from ..hub import HUB, is_hub_id
 from ..models.card import RECIPE
 from ..registration import TASKS
 
 LOCAL = "(local)"
-HUB = "hf://"
 # As their cards state. These are the encoders of the recipes that ship with hf_sern.
 ENCODER_LICENCES = {
     "FacebookAI/roberta-base": "MIT",
+    "FacebookAI/roberta-large": "MIT",
     "distilbert/distilbert-base-uncased-finetuned-sst-2-english": "Apache-2.0",
     "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": "Apache-2.0",
@@ -85,6 +85,4 @@ def saved_origins(checkpoint: str) -> list[dict[str, Any]]:
 
 
 def _is_local(name: str | None) -> bool:
-    if name is None or name == "bundled" or name.startswith(HUB):
-        return False
-    return Path(name.partition("/")[0] or "/").exists() or not re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII)
+    return name is not None and name != "bundled" and not is_hub_id(name)

@@ -5,9 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
+from ..models.sharing import SEEN
 from .cases import Case
-
-SEEN = "seen_hashes.txt"  # it stays in the run's folder: a guessed text could be checked against it
 
 
 def write_seen(folder: Path, cases: Iterable[Case]) -> None:
