@@ -2,6 +2,5 @@
 extends: sern-meld
 corpus: dailydialog
 
-batch_size: 16
 learning_rate: 0.001
 encoder_learning_rate: 0.0001

@@ -2,5 +2,6 @@
 extends: sern-iemocap
 corpus: emorynlp
 
-epochs: 3
-batch_size: 8
+epochs: 4
+batch_size: 16
+rare_label_boost: 0.4

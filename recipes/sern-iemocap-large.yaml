@@ -1,8 +1,12 @@
-# The large recipe on IEMOCAP.
-extends: sern-meld-large
-corpus: iemocap
+# The large recipe on IEMOCAP. The encoder is frozen: on so few dialogs, fine-tuning it gains next to nothing.
+extends: sern-iemocap
 
-epochs: 4
-batch_size: 2
-learning_rate: 0.002
-encoder_learning_rate: 0.00004
+encoder: FacebookAI/roberta-base
+freeze: encoder
+dialog_hidden_size: 192
+dropout: 0.5
+
+epochs: 25
+batch_size: 8
+learning_rate: 0.003
+eval_steps: 200  # an epoch is quicker than saving the encoder

@@ -1,4 +1,4 @@
-# SERN on roberta-base: the most accurate recipe, and eight times the work of the small one.
+# SERN on roberta-base, from its plain weights: eight times the work of the small recipe for each turn.
 task: dialog-emotion
 corpus: meld
 
@@ -21,3 +21,4 @@ weight_decay: 0.01
 clip_norm: 1.0
 select_by: last
 calibrate: true
+rare_label_boost: 0.3

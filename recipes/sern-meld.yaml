@@ -7,11 +7,12 @@ freeze: embeddings
 dropout: 0.2
 
 epochs: 1
-batch_size: 8
-learning_rate: 0.0005
-encoder_learning_rate: 0.00003
+batch_size: 16
+learning_rate: 0.0002
+encoder_learning_rate: 0.00001
 schedule: linear
 weight_decay: 0.01
 clip_norm: 1.0
 select_by: last
 calibrate: true
+rare_label_boost: 0.4

@@ -2,21 +2,27 @@
 
 import json
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from build_bundled import teacher_folder
+from build_bundled import teacher_folder, trained
 from experiments import argument_parser, mean_and_spread, planned, predictions, run_all, scores, table, write_tables
 
 from hf_sern.training.recipe import Recipe
 
-FOLDS = (2, 3, 4)
-ON_FROZEN_TEACHER = {"encoder": None, "freeze": "encoder", "epochs": 20}
+FOLDS = (1, 2, 3, 4)
+GRU_LAYERS = {"dialog_encoder": "gru", "attention_score": "general", "interaction_size": None, "turn_dropout": 0}
 ABLATIONS: dict[str, dict[str, Any]] = {
     "all parts": {},
+    "not standardised": {"standardise": False},
+    "a GRU and learned attention": GRU_LAYERS,
+    "the same, not standardised": GRU_LAYERS | {"standardise": False},
     "no speakers": {"speaker_aware": False},
     "no residual path": {"residual": False},
-    "no history": {"dialog_encoder": "none", "attention_score": "none", "speaker_aware": False, "residual": False},
+    "no interaction layer": {"interaction_size": None},
+    "no turn dropout": {"turn_dropout": 0},
+    "no history": {"window": 0},
 }
 OTHER_METRICS = {
     "weighted_f1": "Weighted F1",
@@ -34,12 +40,12 @@ def main() -> None:
         write_tables("accuracy.md", {name: parts[name](arguments.work_dir, arguments.data_dir, arguments.jobs)})
 
 
-def weighted_f1(recipes: Sequence[Recipe], dialogs: str = "") -> str:
+def figure(recipes: Sequence[Recipe], dialogs: str = "", metric: str = "weighted_f1") -> str:
     """Of the dialogs with that in their id."""
     figures = []
     for run in map(predictions, recipes):
         chosen = [dialogs in name for name in run["case"]]
-        figures.append(scores(run["predicted"][chosen], run["true"][chosen])["weighted_f1"])
+        figures.append(scores(run["predicted"][chosen], run["true"][chosen])[metric])
     return mean_and_spread(figures)
 
 
@@ -49,24 +55,27 @@ def iemocap(work_dir: Path, data_dir: Path, jobs: int) -> str:
 
     runs = {"`sern-iemocap`": seeds("sern-iemocap", 3), "`sern-iemocap-large`": seeds("sern-iemocap-large", 2)}
     run_all([recipe for recipes in runs.values() for recipe in recipes], jobs)
-    rows = [
-        [name, len(each), *(weighted_f1(each, part) for part in ("", "script", "impro"))] for name, each in runs.items()
-    ]
+    rows = [[name, len(each), *(figure(each, part) for part in ("", "script", "impro"))] for name, each in runs.items()]
     return table(["IEMOCAP", "Seeds", "Weighted F1", "scripted", "improvised"], rows)
 
 
 def meld(work_dir: Path, data_dir: Path, jobs: int) -> str:
-    from_teacher = {"init_from": teacher_folder(work_dir, data_dir), "encoder_learning_rate": 1e-5}
+    def seeds(name: str, count: int, **changes: Any) -> list[Recipe]:
+        return [planned(work_dir, name, data_dir / "meld", seed=seed, **changes) for seed in range(count)]
+
+    teacher = trained(planned(work_dir, "sern-meld-teacher", data_dir / "meld"))
+    on_base = {"init_from": teacher_folder(work_dir, data_dir), "encoder_learning_rate": 1.5e-5, "epochs": 1}
     runs = {
-        "`sern-meld`": [planned(work_dir, "sern-meld", data_dir / "meld", seed=seed) for seed in range(3)],
-        "the same from `sern-teacher`, with an encoder rate of 0.00001": [
-            planned(work_dir, "sern-meld", data_dir / "meld", seed=seed, **from_teacher) for seed in range(2)
-        ],
+        ("`sern-meld`", "24M"): seeds("sern-meld", 3),
+        ("`sern-meld-distilled`", "24M"): seeds("sern-meld-distilled", 3, teacher=teacher),
+        ("`sern-meld-large`", "125M"): seeds("sern-meld-large", 2),
+        ("`sern-meld-distilled` from `sern-teacher`", "125M"): seeds(
+            "sern-meld-distilled", 2, teacher=teacher, **on_base
+        ),
     }
     run_all([recipe for recipes in runs.values() for recipe in recipes], jobs)
-    return table(
-        ["MELD", "Seeds", "Weighted F1"], [[name, len(each), weighted_f1(each)] for name, each in runs.items()]
-    )
+    rows = [[*name, len(each), figure(each), figure(each, metric="accuracy")] for name, each in runs.items()]
+    return table(["MELD", "Parameters", "Seeds", "Weighted F1", "Accuracy"], rows)
 
 
 def other_corpora(work_dir: Path, data_dir: Path, jobs: int) -> str:
@@ -80,17 +89,10 @@ def other_corpora(work_dir: Path, data_dir: Path, jobs: int) -> str:
 
 
 def ablation(work_dir: Path, data_dir: Path, jobs: int) -> str:
-    start = ON_FROZEN_TEACHER | {"init_from": teacher_folder(work_dir, data_dir), "skip_test": True}
-    variants = {
-        name: [
-            planned(work_dir, "sern-iemocap", data_dir / "iemocap_tsv", fold=fold, **start | changes) for fold in FOLDS
-        ]
-        for name, changes in ABLATIONS.items()
-    }
+    plan = partial(planned, work_dir, "sern-iemocap-large", data_dir / "iemocap_tsv", skip_test=True)
+    variants = {name: [plan(fold=fold, **changes) for fold in FOLDS] for name, changes in ABLATIONS.items()}
     run_all([recipe for folds in variants.values() for recipe in folds], jobs)
-    rows = [
-        [name, *(weighted_f1([recipe]) for recipe in folds), weighted_f1(folds)] for name, folds in variants.items()
-    ]
+    rows = [[name, *(figure([recipe]) for recipe in folds), figure(folds)] for name, folds in variants.items()]
     return table(["", *(f"Session {fold}" for fold in FOLDS), "Mean"], rows)
 
 

@@ -1,5 +1,7 @@
 """Both papers' equations in NumPy, one step at a time and without padding. It shares no code with the package."""
 
+import math
+
 import numpy as np
 
 
@@ -24,6 +26,10 @@ def sigmoid(x):
 
 def softmax(x):
     return np.exp(x - np.max(x)) / np.exp(x - np.max(x)).sum()
+
+
+def gelu(x):
+    return x * np.array([1 + math.erf(value / math.sqrt(2)) for value in x]) / 2
 
 
 def dense(w, x):
@@ -92,13 +98,19 @@ def sern(model, turns, speakers):
     w, config = Weights.of(model), model.config
     utterances = [read_words(w, config, ids)[0] for ids in turns]
     w = w.at("context")
+    if config.standardise:
+        utterances = [(u - w["standardiser.mean"]) / w["standardiser.deviation"] for u in utterances]
     states = gru(w.at("gru"), utterances, w["initial_hidden"]) if config.dialog_encoder == "gru" else utterances
+    if config.dialog_encoder == "fc":
+        states = [gelu(dense(w.at("dense"), u)) for u in utterances]
     logits, attention = [], np.zeros((len(turns), len(turns)))
     for t, state in enumerate(states):
         seen = list(range(0 if config.window is None else max(t - config.window, 0), t + 1))
         heads = [seen]
         if config.speaker_aware:
             heads = [[s for s in seen if speakers[s] == speakers[t]], [s for s in seen if speakers[s] != speakers[t]]]
+        if config.attention_score == "distance":
+            heads = [members for members in heads for _ in ("fast", "slow")]
         features = []
         for head, members in enumerate(heads):
             if config.attention_score == "none":
@@ -106,13 +118,21 @@ def sern(model, turns, speakers):
                 attention[t, t] = 1
             elif not members:
                 features.append(np.zeros_like(state))
+            elif config.attention_score == "distance":
+                faded = (1 + np.exp(w["distance_penalty"][head])) ** (np.array(members) - t)
+                alpha = faded / (faded.sum() + 0.5)
+                features.append(alpha @ np.array([states[s] for s in members]))
+                attention[t, members] += alpha
             else:
                 slope = np.log1p(np.exp(w["distance_penalty"][head])) if config.speaker_aware else 0
                 raw = [turn_score(w.at(f"scores.{head}"), config.attention_score, state, states[s]) for s in members]
                 alpha = softmax(np.array(raw) - slope * (t - np.array(members)))
                 features.append(alpha @ np.array([states[s] for s in members]))
                 attention[t, members] = alpha
-        features += [state, utterances[t]] if config.residual else []
+        if config.residual:
+            features += [state] if config.dialog_encoder == "fc" else [state, utterances[t]]
+        if config.interaction_size:
+            features.append(gelu(dense(w.at("interaction"), np.concatenate(features))))
         logits.append(dense(w.at("classifier"), np.concatenate(features)))
     return np.array(logits), attention / attention.sum(1, keepdims=True)
 

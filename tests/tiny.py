@@ -31,6 +31,16 @@ WORD_PIECES = [
     *(f"##{letter}" for letter in string.ascii_lowercase),
     *(word for word in WORDS if len(word) > 1 and word.isalpha()),
 ]
+FADING = {  # the layers of the IEMOCAP recipes
+    "standardise": True,
+    "dialog_encoder": "fc",
+    "attention_score": "distance",
+    "speaker_aware": True,
+    "turn_dropout": 0.4,
+    "residual": True,
+    "interaction_size": 5,
+    "window": 3,
+}
 
 
 def bert_config():
@@ -71,6 +81,9 @@ def _tiny(model_class, config_class, tokenizer_class, labels, pretrained=False, 
         for name, weight in model.named_parameters():
             if "LayerNorm" not in name:
                 weight.normal_(std=0.15 if "backbone" in name else 0.5)
+        if settings.get("standardise"):
+            model.context.standardiser.mean.normal_(std=0.5)
+            model.context.standardiser.deviation.uniform_(0.5, 2)
     return model.eval(), tokenizer
 
 

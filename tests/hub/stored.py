@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-KINDS = ["sern", "sern-encoder", "han", "han-encoder", "state-of-mind"]
+KINDS = ["sern", "sern-encoder", "sern-format-2", "han", "han-encoder", "state-of-mind"]
 
 
 def expected(kind):

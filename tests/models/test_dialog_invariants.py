@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny import WORDS, tiny_sern
+from tiny import FADING, WORDS, tiny_sern
 from transformers import pipeline
 
 from hf_sern.models import pipeline_dialog
@@ -20,11 +20,17 @@ turns = st.one_of(
 dialogs = st.lists(turns, max_size=9)
 
 
-@pytest.fixture(scope="module", params=["paper torch", "paper onnx", "pretrained torch", "pretrained onnx"])
+KINDS = {
+    "paper": {},
+    "pretrained": {"pretrained": True, "speaker_aware": True, "residual": True, "window": 3},
+    "fading": FADING,
+}
+
+
+@pytest.fixture(scope="module", params=[f"{kind} {backend}" for kind in KINDS for backend in ("torch", "onnx")])
 def emotions(request):
     kind, backend = request.param.split()
-    settings = {} if kind == "paper" else {"pretrained": True, "speaker_aware": True, "residual": True, "window": 3}
-    model, tokenizer = tiny_sern(**settings)
+    model, tokenizer = tiny_sern(**KINDS[kind])
     return pipeline("dialog-emotion", model=model, tokenizer=tokenizer, backend=backend)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import numpy_reference
 import pytest
 import torch
-from tiny import tiny_sern
+from tiny import FADING, tiny_sern
 
 from hf_sern import SernConfig, collate
 
@@ -27,6 +27,9 @@ def example(turns, speakers):
         {"dialog_encoder": "none", "attention_score": "none"},
         {"speaker_aware": True, "residual": True, "attention_score": "general", "window": 4},
         {"speaker_aware": True, "word_encoder": "bigru", "word_pooling": "attention"},
+        FADING,
+        {"attention_score": "distance"},
+        {"dialog_encoder": "fc", "standardise": True, "interaction_size": 3},
     ],
     ids=str,
 )
@@ -60,6 +63,14 @@ def test_the_state_continues_dialogs_that_were_cut_at_different_turns(window):
     assert window is None or rest.state.memory.shape[1] == window
 
 
+def test_turn_dropout_hides_its_share_of_earlier_turns_and_never_the_turn_itself():
+    model, tokenizer = tiny_sern(turn_dropout=0.25, window=1, attention_score="distance")
+    batch = tokenizer.encode_dialogs([["Hello"] * 100] * 20)
+    seen = model.train()(**batch, output_attentions=True).attentions[:, 1:] > 0
+    assert seen.float().mean((0, 1)).tolist() == [1, pytest.approx(0.75, abs=0.03)]
+    assert model.eval()(**batch, output_attentions=True).attentions[:, 1:].all()
+
+
 def test_unlabelled_turns_are_context_but_out_of_the_loss():
     model, tokenizer = tiny_sern()
     turns = [{"text": "Hello", "label": 2}, {"text": "That is awful", "label": -1}, {"text": "Thank you.", "label": 0}]
@@ -89,6 +100,7 @@ def test_the_tokenizers_ordinary_call_gives_dialogs_of_one_turn():
     ("settings", "message"),
     [
         ({"attention_score": "cosine"}, "dot, general, concat"),
+        ({"turn_dropout": 2.0}, "turn_dropout is 2"),
         ({"window": -1}, "window is -1"),
         ({"speaker_aware": True, "attention_score": "none"}, "speaker_aware"),
     ],

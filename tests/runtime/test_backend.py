@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from tiny import SENTENCES, tiny_han, tiny_mind, tiny_sern
+from tiny import FADING, SENTENCES, tiny_han, tiny_mind, tiny_sern
 from transformers import pipeline
 
 from hf_sern.runtime import graphs, sessions
@@ -34,6 +34,7 @@ def gap(first, second):
         {"attention_score": "concat", "window": 0, "word_encoder": "bigru", "word_pooling": "attention"},
         {"dialog_encoder": "none", "attention_score": "none", "word_encoder": "fc"},
         {"pretrained": True, "speaker_aware": True, "residual": True, "attention_score": "general", "window": 4},
+        FADING,
     ],
     ids=str,
 )
@@ -101,6 +102,16 @@ def test_an_encoder_that_int8_would_distort_stays_in_fp32(monkeypatch):
     monkeypatch.setattr(sessions, "MAX_QUANTISATION_ERROR", 1e-9)
     parts = tiny_sern(pretrained=True)
     assert gap(build(parts)(SENTENCES), build(parts, backend="torch")(SENTENCES)) < 1e-5
+
+
+def test_int8_is_judged_on_what_is_left_after_standardising(monkeypatch):
+    monkeypatch.setattr(sessions, "MAX_QUANTISATION_ERROR", 0.005)
+    parts = model, _ = tiny_sern(pretrained=True, standardise=True)
+    with torch.no_grad():
+        model.text_encoder.reader.backbone.encoder.layer[-1].output.LayerNorm.bias.fill_(20)  # shared by all vectors
+        assert "int8" in str(sessions.checked_reader(model, quantised=True)[1].graph.node)
+        model.context.standardiser.fit(model.text_encoder.reader(*graphs.probe(model, seed=2))[0])
+    assert gap(build(parts)(DIALOGS), build(parts, backend="torch")(DIALOGS)) < 1e-3
 
 
 def test_what_cannot_be_exported_runs_on_pytorch_unless_onnx_was_asked_for():

@@ -7,6 +7,7 @@ import pytest
 from training.small_runs import largest_difference, small_recipe, train_in_processes, write_table
 
 from hf_sern.training.run import train
+from hf_sern.training.run_folder import RunFolder
 from hf_sern.training.trainer import RecipeTrainer
 
 STEPS = 12  # three epochs of four batches, with a checkpoint after every third batch
@@ -78,3 +79,9 @@ def test_other_settings_or_data_do_not_resume_a_run(unbroken, tmp_path):
         with pytest.raises(FileExistsError, match="unfinished run with other settings or data"):
             train(other)
     assert (tmp_path / "out/checkpoints/checkpoint-3/model.safetensors").exists()
+
+
+def test_a_run_keeps_the_id_that_release_0_1_0_gave_it_so_that_its_checkpoints_resume(tmp_path, monkeypatch):
+    monkeypatch.setattr(RunFolder, "publish", lambda _: None)
+    train(small_recipe(write_table(tmp_path / "rid.csv"), tmp_path / "out"))
+    assert RunFolder(tmp_path / "out").is_claimed_by("9fbaa4cbf6924024272528046effc71b4a4ffca27625987f9624d641f1e92fb4")

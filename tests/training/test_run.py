@@ -3,6 +3,7 @@ import re
 import shutil
 from dataclasses import fields, replace
 
+import numpy as np
 import pytest
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 from training.small_runs import CUES, ROOT, largest_difference, small_recipe, write_table
@@ -10,6 +11,7 @@ from transformers import pipeline
 
 from hf_sern import HanStateOfMindConfig, SernConfig
 from hf_sern.models.tokenization_han import Splitting
+from hf_sern.training.cases import label_rarity, load_cases
 from hf_sern.training.recipe import DERIVED_CONFIG_FIELDS, Recipe
 from hf_sern.training.run import train
 from hf_sern.training.run_folder import RunFolder
@@ -47,6 +49,24 @@ def test_the_results_are_those_of_the_saved_model(task, tmp_path):
     assert results["test_uar"] == pytest.approx(recall_score(true, predicted, average="macro"))
     assert results["test_accuracy"] > 0.7
     assert not (tmp_path / "out/checkpoints").exists()
+
+
+@pytest.mark.parametrize("task", ["dialog-emotion", "narrative-sentiment", "state-of-mind"])
+def test_the_boost_moves_each_labels_odds_by_a_power_of_its_rarity(task, tmp_path):
+    table = write_table(tmp_path / "table.csv", task)
+    plain, boosted = (
+        train(small_recipe(table, tmp_path / f"{boost}", task=task, epochs=1, rare_label_boost=boost))["test"].logits
+        for boost in (0, 0.5)
+    )
+    cases = load_cases(task, "table", table, ["train"])[0]["train"]
+    counts = np.bincount([label for case in cases for label in case.labels])
+    assert counts.min() < counts.max()
+    np.testing.assert_allclose(np.exp(boosted - plain) * counts**0.5, counts.max() ** 0.5, rtol=1e-4)
+
+
+def test_a_label_that_was_never_taught_gets_no_boost():
+    targets = [np.array([[1, 0, 0], [1, 0, 0], [0, 0, 1], [-100, -100, -100]])]
+    assert label_rarity(targets) == pytest.approx([0, 0, np.log(2)])
 
 
 def test_a_finished_run_is_not_overwritten_unasked(finished, copied, capsys):
@@ -93,7 +113,8 @@ def test_the_docs_name_every_field():
     configs = [config for config in (*SernConfig.__mro__, *HanStateOfMindConfig.__mro__) if "hf_sern" in repr(config)]
     names = {name for config in configs for name in vars(config).get("__annotations__", ())} - DERIVED_CONFIG_FIELDS
     names |= {field.name for field in fields(Recipe)} | set(Splitting._fields)
-    assert names - documented == {"model", "splitting", "data", "sub_configs_defaults", "keys_to_ignore_at_inference"}
+    class_constants = {"sub_configs_defaults", "keys_to_ignore_at_inference", "newest_format"}
+    assert names - documented == {"model", "splitting", "data"} | class_constants
 
 
 @pytest.mark.parametrize(

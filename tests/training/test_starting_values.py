@@ -69,6 +69,31 @@ def test_a_pretrained_encoder_reads_text_as_it_does_on_its_own(encoder_folder, f
     assert len(tokenizer) == fields.get("max_vocabulary", len(WORD_PIECES))
 
 
+def standardised(model, tokenizer, texts):
+    batch = tokenizer.encode_dialogs([texts])
+    with torch.no_grad():
+        return model.context.standardiser(
+            model.eval().text_encoder(batch.input_ids[0], batch.text_lengths[0].numpy())[0]
+        )
+
+
+def test_standardising_fits_the_training_text_and_a_checkpoint_keeps_its_own(encoder_folder, tmp_path):
+    model, tokenizer = start(encoder=str(encoder_folder), model={"standardise": True})
+    vectors = standardised(model, tokenizer, SENTENCES).numpy()
+    np.testing.assert_allclose(vectors.mean(0), 0, atol=1e-4)
+    assert np.median(vectors.std(0)) == pytest.approx(1, abs=1e-3)
+
+    model.save_pretrained(tmp_path)
+    tokenizer.save_pretrained(tmp_path)
+    np.testing.assert_allclose(standardised(*start(["Zebra."], init_from=str(tmp_path)), SENTENCES), vectors, atol=1e-4)
+
+
+@pytest.mark.parametrize("texts", [["Hello."], ["", ""]], ids=str)
+def test_standardising_on_texts_that_do_not_vary_gives_numbers(encoder_folder, texts):
+    parts = start(texts, encoder=str(encoder_folder), model={"standardise": True})
+    assert standardised(*parts, SENTENCES).isfinite().all()
+
+
 def test_stored_vectors_give_the_encoders_results_and_belong_to_its_weights():
     for seed in (0, 0, 1):  # computed, read back, and computed again for other weights
         model, tokenizer = tiny_sern(pretrained=True, seed=seed)

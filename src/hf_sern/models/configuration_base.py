@@ -8,8 +8,6 @@ from transformers.configuration_utils import SubConfigSpec
 
 from .sharing import PrivateByDefault
 
-FORMAT_VERSION = 1
-
 Encoder = Literal["fc", "gru", "bigru", "bilstm"]
 Pooling = Literal["attention", "last", "mean"]
 
@@ -27,8 +25,9 @@ class TextModelConfig(PrivateByDefault, PreTrainedConfig):
     """
 
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(AutoConfig, model_type="bert", optional=True)}
+    newest_format: ClassVar = 1
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = 1
     vocab_size: int = 2
     embedding_size: int = 50
     embedding_dropout: float = 0.5
@@ -43,11 +42,12 @@ class TextModelConfig(PrivateByDefault, PreTrainedConfig):
     scripts: list[str] | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
-        if self.format_version > FORMAT_VERSION:
+        if self.format_version > self.newest_format:
             raise ValueError(
                 f"This checkpoint has format version {self.format_version}, and this release of hf_sern reads up to "
-                f"version {FORMAT_VERSION}. Upgrade hf_sern."
+                f"version {self.newest_format}. Upgrade hf_sern."
             )
+        self.format_version = self.newest_format  # the fields that an older format lacks default to what it meant
         super().__post_init__(**kwargs)
         self.check()
 

@@ -8,28 +8,39 @@ from .configuration_base import TextModelConfig
 class SernConfig(TextModelConfig):
     """
     Args:
-        dialog_encoder: The GRU over the turns. With `none`, attention reads the utterance vectors (BiLSTM_att).
-        attention_score: The score function of equation 11. With `none` there is no attention.
+        standardise: Centre and scale each dimension of the utterance vectors, by statistics of the training text.
+        dialog_encoder: The GRU over the turns. `fc` is a dense layer on each turn alone. With `none`, attention reads
+            the utterance vectors (BiLSTM_att).
+        attention_score: The score function of equation 11. With `distance`, a turn's weight fades with its distance
+            alone, fast in one head and slowly in another. With `none` there is no attention.
         window: A turn attends to itself and this many earlier turns; `None` means all of them.
-        speaker_aware: One attention head reads the speaker's own turns and one reads the others', each with a learned
+        speaker_aware: The speaker's own turns and the others' have attention heads of their own, each with a learned
             penalty for distance.
+        turn_dropout: The share of earlier turns that training hides from attention.
         residual: The classifier also sees the turn's own utterance vector and dialog state.
+        interaction_size: The classifier also sees a hidden layer of this size, which combines the turn with its past.
     """
 
     model_type = "sern"
     keys_to_ignore_at_inference: ClassVar = ["state", "attentions"]
+    newest_format: ClassVar = 2
 
-    dialog_encoder: Literal["gru", "none"] = "gru"
+    standardise: bool = False
+    dialog_encoder: Literal["gru", "fc", "none"] = "gru"
     dialog_hidden_size: int = 50
-    attention_score: Literal["dot", "general", "concat", "none"] = "dot"
+    attention_score: Literal["dot", "general", "concat", "distance", "none"] = "dot"
     window: int | None = None
     speaker_aware: bool = False
+    turn_dropout: float = 0.0
     residual: bool = False
+    interaction_size: int | None = None
 
     def check(self) -> None:
         super().check()
         if self.window is not None and self.window < 0:
             raise ValueError(f"window is {self.window}; it counts earlier turns, so it must be 0 or more, or None.")
+        if not 0 <= self.turn_dropout <= 1:
+            raise ValueError(f"turn_dropout is {self.turn_dropout}; it must be from 0 to 1.")
         if self.speaker_aware and self.attention_score == "none":
             raise ValueError("speaker_aware works through attention, so attention_score cannot be 'none'.")
 

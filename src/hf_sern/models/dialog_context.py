@@ -1,13 +1,17 @@
-"""The top of SERN: a GRU over the turns, causal self-attention and the classifier, with the state that they carry."""
+"""The top of SERN: an encoder over the turns, causal self-attention and the classifier, with the state they carry."""
 
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from transformers import initialization
 
 from .collation import ABSENT
 from .configuration_sern import SernConfig
-from .layers import masked_softmax, take_steps
+from .layers import Standardiser, masked_softmax, take_steps
+
+# A head's penalty for each turn of distance, before the softplus. It starts at 0.2, or at 0.5 and 0.1 in a pair.
+INITIAL_PENALTY, INITIAL_FADING = [-1.5], [-0.4, -2.2]
 
 
 class SernState(NamedTuple):
@@ -41,21 +45,30 @@ class DialogContext(nn.Module):
         super().__init__()
         self.window, self.residual = config.remembered_turns, config.residual
         has_gru = config.dialog_encoder == "gru"
-        self.size = config.dialog_hidden_size if has_gru else utterance_size
+        self.size = utterance_size if config.dialog_encoder == "none" else config.dialog_hidden_size
+        self.standardiser = Standardiser(utterance_size) if config.standardise else nn.Identity()
+        self.dense = nn.Linear(utterance_size, self.size) if config.dialog_encoder == "fc" else None
         # nn.GRU applies the reset gate after U, where equation 3 applies it before.
         self.gru = nn.GRU(utterance_size, self.size, batch_first=True) if has_gru else None
         self.initial_hidden = nn.Parameter(torch.empty(self.size), requires_grad=has_gru)
-        heads = 0 if config.attention_score == "none" else 1 + config.speaker_aware
-        self.scores = nn.ModuleList(TurnScore(config.attention_score, self.size) for _ in range(heads))
-        self.distance_penalty = nn.Parameter(torch.empty(2)) if config.speaker_aware else None
-        self.dropout = nn.Dropout(config.dropout)
-        features = self.size * max(heads, 1) + (self.size + utterance_size if config.residual else 0)
-        self.classifier = nn.Linear(features, config.num_labels)
+        self.speaker_aware, self.fades = config.speaker_aware, config.attention_score == "distance"
+        groups = 0 if config.attention_score == "none" else 1 + config.speaker_aware
+        heads = groups * (len(INITIAL_FADING) if self.fades else 1)
+        scored_heads = 0 if self.fades else heads
+        self.scores = nn.ModuleList(TurnScore(config.attention_score, self.size) for _ in range(scored_heads))
+        self.distance_penalty = nn.Parameter(torch.empty(heads)) if self.speaker_aware or self.fades else None
+        self.dropout, self.turn_dropout = nn.Dropout(config.dropout), config.turn_dropout
+        features = self.size * max(heads, 1)
+        if config.residual:
+            features += self.size + utterance_size if self.dense is None else self.size
+        self.interaction = nn.Linear(features, config.interaction_size) if config.interaction_size else None
+        self.classifier = nn.Linear(features + (config.interaction_size or 0), config.num_labels)
 
     def reset_parameters(self) -> None:
         nn.init.zeros_(self.initial_hidden)
         if self.distance_penalty is not None:
-            nn.init.constant_(self.distance_penalty, -1.5)  # 0.2 a turn, after the softplus
+            initial = (INITIAL_FADING if self.fades else INITIAL_PENALTY) * (1 + self.speaker_aware)
+            initialization.copy_(self.distance_penalty, torch.tensor(initial))
 
     def initial_state(self, dialogs: int) -> SernState:
         hidden = self.initial_hidden.expand(dialogs, -1)
@@ -69,7 +82,9 @@ class DialogContext(nn.Module):
         Takes the fields of a `SernState`. Returns logits (dialogs, turns, labels), the attention paid to the turn k
         steps back (dialogs, turns, k), and the fields of the state after each dialog's last real turn.
         """
-        states = utterances  # (dialogs, turns, size)
+        states = utterances = self.standardiser(utterances)  # (dialogs, turns, size)
+        if self.dense is not None:
+            states = self.dropout(nn.functional.gelu(self.dense(self.dropout(utterances)))).to(hidden.dtype)
         if self.gru is not None:
             states = self.gru(utterances, hidden[None].contiguous())[0]  # equations 1 to 3
         keys = torch.cat([memory, states], 1)  # (dialogs, slots + turns, size)
@@ -80,12 +95,14 @@ class DialogContext(nn.Module):
         visible = (distance >= 0) & (key_speakers != ABSENT)[:, None]
         if self.window is not None:
             visible = visible & (distance <= self.window)
+        if self.training and self.turn_dropout:
+            visible = visible & ((torch.rand_like(keys[:, None, :, 0]) >= self.turn_dropout) | (distance == 0))
 
         weights = self._attend(states, keys, visible, distance, speaker_ids[:, :, None] == key_speakers[:, None])
         features = [head @ keys for head in weights] or [states]  # equation 13
         if self.residual:
-            features += [states, utterances]
-        logits = self.classifier(self.dropout(torch.cat(features, -1)))
+            features += [states, utterances] if self.dense is None else [states]
+        logits = self._classify(torch.cat(features, -1))
 
         attention = torch.stack(weights).sum(0).detach() if weights else visible.to(logits.dtype)
         lags = places if self.window is None else places[: self.window + 1]
@@ -98,10 +115,23 @@ class DialogContext(nn.Module):
         if self.distance_penalty is None:
             return [masked_softmax(score(states, keys), visible) for score in self.scores]
         penalties = nn.functional.softplus(self.distance_penalty)
+        masks = [visible & own, visible & ~own] if self.speaker_aware else [visible]
+        if self.fades:
+            masks = [mask for mask in masks for _ in INITIAL_FADING]
+            faded = [torch.exp(-penalties[head] * distance.abs()) * mask for head, mask in enumerate(masks)]
+            # Some weight goes to no turn at all, so that a single or distant turn counts for less than a run of them.
+            return [weights / (weights.sum(-1, keepdim=True) + 0.5) for weights in faded]
         return [
-            masked_softmax(self.scores[head](states, keys) - penalties[head] * distance, visible & mask)
-            for head, mask in enumerate([own, ~own])
+            masked_softmax(self.scores[head](states, keys) - penalties[head] * distance, mask)
+            for head, mask in enumerate(masks)
         ]
+
+    def _classify(self, features: Tensor) -> Tensor:
+        if self.dense is None:  # or else the states have had their dropout
+            features = self.dropout(features)
+        if self.interaction is not None:
+            features = torch.cat([features, self.dropout(nn.functional.gelu(self.interaction(features)))], -1)
+        return self.classifier(features)
 
     def _next_state(
         self, hidden: Tensor, states: Tensor, keys: Tensor, key_speakers: Tensor, speaker_ids: Tensor

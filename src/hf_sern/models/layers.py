@@ -16,6 +16,38 @@ def take_steps(sequences: Tensor, steps: Tensor) -> Tensor:
     return sequences.gather(1, steps[..., None].expand(-1, -1, sequences.shape[-1]))
 
 
+class Standardiser(nn.Module):
+    """Centres and scales each dimension by fixed statistics.
+
+    A pretrained encoder's vectors are mostly one shared direction, and what tells texts apart is a small remainder.
+    Without this, dropout on the shared part drowns the remainder, and the layers above learn far too slowly.
+    """
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.empty(size))
+        self.register_buffer("deviation", torch.empty(size))
+
+    def reset_parameters(self) -> None:
+        nn.init.zeros_(self.mean)
+        nn.init.ones_(self.deviation)
+
+    def is_fitted(self) -> bool:
+        return bool(self.mean.any())
+
+    def fit(self, vectors: Tensor) -> None:
+        """A dimension that barely varies is scaled up no further than the others allow, or it would be all noise."""
+        deviation = vectors.std(0, correction=0)
+        self.mean.copy_(vectors.mean(0))
+        self.deviation.copy_(deviation.clamp(min=max(deviation.median().item() / 2, 1e-2)))
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        return (vectors - self.mean) / self.deviation
+
+
 class StepEncoder(nn.Module):
     """One hidden state for each step of a padded sequence (HAN's equations 1 and 2)."""
 

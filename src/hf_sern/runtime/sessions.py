@@ -35,11 +35,11 @@ class OnnxModule:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.module, name)
 
-    def error(self, *inputs: Tensor) -> float:
-        """How far the first output is from the module's, relative to its size."""
+    def error(self, inputs: tuple[Tensor, ...], then: nn.Module) -> float:
+        """How far the first output is from the module's, relative to its size, once both have passed through `then`."""
         with torch.no_grad():
-            expected = self.module(*inputs)[0]
-        return float((self(*inputs)[0] - expected).norm() / expected.norm().clamp(min=1e-6))
+            expected = then(self.module(*inputs)[0])
+        return float((then(self(*inputs)[0]) - expected).norm() / expected.norm().clamp(min=1e-6))
 
 
 def checked_reader(model: Any, quantised: bool) -> tuple[OnnxModule, onnx.ModelProto]:
@@ -48,7 +48,9 @@ def checked_reader(model: Any, quantised: bool) -> tuple[OnnxModule, onnx.ModelP
     graph = reader_graph(model, quantised)
     threads = torch.get_num_threads() if model.text_encoder.output_size > ONE_THREAD_SIZE else 1
     session = OnnxModule(model.text_encoder.reader, graph, threads)
-    error = session.error(*probe(model, seed=1))
+    # Standardising takes away what all vectors share, which would make an error look small.
+    standardiser = model.context.standardiser if hasattr(model, "context") else nn.Identity()
+    error = session.error(probe(model, seed=1), standardiser)
     if quantised and not error <= MAX_QUANTISATION_ERROR:
         return checked_reader(model, quantised=False)
     if not quantised and not error <= MAX_EXPORT_ERROR:

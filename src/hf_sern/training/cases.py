@@ -117,6 +117,12 @@ def training_targets(cases: Sequence[Case], classes: int, balanced: bool) -> lis
     return [np.where(matrix.any(1, keepdims=True), matrix * weights, IGNORED) for matrix in matrices]
 
 
+def label_rarity(targets: Sequence[np.ndarray]) -> np.ndarray:
+    """The log of how many times rarer each label is than the commonest; 0 for one that was never taught."""
+    totals = np.concatenate(targets).clip(min=0).sum(0)
+    return np.log(totals.max() / np.where(totals >= 1, totals, totals.max()))
+
+
 def cases_digest(cases: Sequence[Case]) -> str:
     """Lets `hf-sern evaluate` recognise a run's data again. It depends on the texts, not on file names or row order."""
     return hashlib.sha256(repr(sorted(all_texts(cases))).encode()).hexdigest()[:16]

@@ -64,6 +64,7 @@ class Recipe:
     select_by: Literal["accuracy", "weighted_f1", "macro_f1", "uar", "loss", "last"] = "accuracy"
     patience: int | None = None
     calibrate: bool = False
+    rare_label_boost: float = 0.0
     store_half: bool = False
 
     # The remaining keys of the file, sorted by who reads them.
@@ -76,8 +77,9 @@ class Recipe:
         for name in counts:
             if (value := getattr(self, name)) is not None and value < 1:
                 raise ValueError(f"{name} is {value}; it must be at least 1.")
-        if not 0 <= self.teacher_weight <= 1:
-            raise ValueError(f"teacher_weight is {self.teacher_weight}; it must be from 0 to 1.")
+        for name in ("teacher_weight", "rare_label_boost"):
+            if not 0 <= (value := getattr(self, name)) <= 1:
+                raise ValueError(f"{name} is {value}; it must be from 0 to 1.")
         starts = [name for name in ("init_from", "encoder", "word_vectors") if getattr(self, name)]
         if len(starts) > 1:
             raise ValueError(f"{' and '.join(starts)} each give the starting weights; set all but one to none.")

@@ -19,7 +19,7 @@ from transformers import set_seed
 from ..hub import check_push, push
 from ..models.card import RECIPE
 from .cards import write_card
-from .cases import Case, all_labels, all_texts, cases_digest, encode_cases, load_cases, training_targets
+from .cases import Case, all_labels, all_texts, cases_digest, encode_cases, label_rarity, load_cases, training_targets
 from .distillation import taught_cases
 from .frozen import with_text_vectors
 from .origins import shareable
@@ -67,7 +67,9 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
         cases, labels = load_cases(recipe.task, recipe.corpus, recipe.data_dir, names, **recipe.data)
         if unlabelled := [name for name in names[1:] if all_labels(cases[name]).max() < 0]:
             raise ValueError(f"The {unlabelled[0]} split has no labelled example to score.")
-        identity = recipe.settings(), labels, cases["train"], cases["validation"]
+        # The boost is added after the last step, so a checkpoint is the same whatever it is.
+        settings = {name: value for name, value in recipe.settings().items() if name != "rare_label_boost"}
+        identity = settings, labels, cases["train"], cases["validation"]
         run_id = hashlib.sha256(repr(identity).encode()).hexdigest()
         folder.check_same_run(run_id, recipe.overwrite)
         if recipe.push_to_hub and processes.is_main_process:
@@ -94,7 +96,7 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
     trainer.train(resume_from_checkpoint=checkpoint)
 
     model = trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
-    _finalise_weights(model, recipe, splits["validation"])
+    _finalise_weights(model, recipe, splits["validation"], targets)
     outcomes = {name: outcome(model, splits[name]) for name in names[1:]}
     if processes.is_main_process:
         save_run(folder.finished, recipe, model, tokenizer, outcomes)
@@ -119,13 +121,19 @@ def _encode(name: str, cases: list[Case], model: Any, tokenizer: Any, recipe: Re
     return Split(cases, examples)
 
 
-def _finalise_weights(model: Any, recipe: Recipe, validation: Split) -> None:
+def _finalise_weights(model: Any, recipe: Recipe, validation: Split, targets: list[np.ndarray]) -> None:
     """Make the weights what users will load, before they are scored."""
     if recipe.calibrate:
         temperature = best_temperature(predict_logits(model, validation), validation.cases)
         with torch.no_grad():
             for weight in model.head_weights().values():
                 weight /= temperature
+    if recipe.rare_label_boost:
+        boost = torch.from_numpy(recipe.rare_label_boost * label_rarity(targets))
+        with torch.no_grad():
+            for name, weight in model.head_weights().items():
+                if name.endswith("bias"):
+                    weight += boost.to(weight)
     if recipe.store_half:
         model.half().float()
 

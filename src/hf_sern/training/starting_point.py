@@ -1,6 +1,7 @@
 """The model and tokenizer that a run starts with: new, on a pretrained encoder, or from a checkpoint."""
 
 import logging
+import math
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -11,6 +12,7 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ..models.legibility import common_scripts
+from ..models.tokenization_base import end_to_end
 from ..registration import TASKS
 from .chat_tokens import with_chat_tokens
 from .hardware import uses_cpu
@@ -22,6 +24,7 @@ from .word_vectors import learn_word2vec, read_word_vectors
 logger = logging.getLogger(__name__)
 
 PRETRAINED_PIECE_TOKENS = 126  # 128 with the special tokens, which is what sentence encoders are trained on
+STANDARDISING_TEXTS = 512
 
 
 def starting_point(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
@@ -41,6 +44,13 @@ def starting_point(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) 
         if recipe.task == "state-of-mind" and model.config.copies() != (1, 1):
             raise ValueError("freeze: encoder reads all positions alike, so it needs sharing: SEA.")
         model.text_encoder.requires_grad_(False)
+    if getattr(model.config, "standardise", False) and not model.context.standardiser.is_fitted():
+        sample = tokenizer.encode_texts(texts[:: math.ceil(len(texts) / STANDARDISING_TEXTS)])
+        joined = end_to_end([encoding.ids for encoding in sample])
+        tokens = torch.tensor(joined["input_ids"], dtype=torch.long)
+        with torch.no_grad():
+            vectors = model.text_encoder.eval()(tokens, np.array(joined["text_lengths"]))[0]
+        model.context.standardiser.fit(vectors)
     return model, tokenizer
 
 
