@@ -14,4 +14,3 @@ epochs: 3
 batch_size: 48
 encoder_learning_rate: 0.00015
 store_half: true
-rare_label_boost: 0

@@ -21,4 +21,3 @@ weight_decay: 0.01
 clip_norm: 1.0
 select_by: last
 calibrate: true
-rare_label_boost: 0.3

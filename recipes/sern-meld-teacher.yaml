@@ -6,4 +6,3 @@ encoder: FacebookAI/roberta-large
 epochs: 2
 batch_size: 6
 encoder_learning_rate: 0.000015
-rare_label_boost: 0

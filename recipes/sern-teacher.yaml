@@ -7,4 +7,3 @@ skip_test: true
 epochs: 1  # the mix repeats MELD
 batch_size: 28
 encoder_learning_rate: 0.00004
-rare_label_boost: 0

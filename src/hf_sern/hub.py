@@ -14,12 +14,12 @@ from .registration import TASKS
 logger = logging.getLogger(__name__)
 
 HUB = "hf://"  # marks a Hub id, whatever folders exist
+HUB_ID = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
 
 
 def is_hub_id(name: str) -> bool:
     """Only a name that can be nothing else, so that a mistyped folder never goes to the network."""
-    has_the_form = re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name, re.ASCII)
-    return name.startswith(HUB) or (bool(has_the_form) and not Path(name.partition("/")[0]).exists())
+    return name.startswith(HUB) or (bool(HUB_ID.fullmatch(name)) and not Path(name.partition("/")[0]).exists())
 
 
 def check_push(repo_id: str, public: bool) -> None:

@@ -261,6 +261,7 @@ def test_a_mistyped_path_is_never_taken_for_a_hub_id(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("runs").mkdir()
     for mistyped in ("runs", "runs/modle", "modle", "./a/b", "../b", "/a/b", "~/b", "a/b/c", "a/b/", ""):
-        with pytest.raises(FileNotFoundError):
+        with pytest.raises(FileNotFoundError) as refusal:
             locate_model(mistyped)
+        assert ("hf://" in str(refusal.value)) == (mistyped == "runs/modle")
     assert [locate_model("owner/name"), locate_model("hf://runs/name")] == ["owner/name", "runs/name"]

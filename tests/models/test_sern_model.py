@@ -71,6 +71,20 @@ def test_turn_dropout_hides_its_share_of_earlier_turns_and_never_the_turn_itself
     assert model.eval()(**batch, output_attentions=True).attentions[:, 1:].all()
 
 
+def test_standardising_by_hand_ignores_dropout_and_padding_and_leaves_the_model_trainable():
+    model, tokenizer = tiny_sern(standardise=True)
+    texts = ["I got the job!", "Thank you.", "That is awful"]
+    alone = torch.cat(
+        [model.text_encoder(torch.tensor(ids), np.array([len(ids)]))[0] for ids in tokenizer(texts).input_ids]
+    )
+    batch = tokenizer.encode_dialogs([texts[:2], texts[2:]])
+    model.train().standardise_on(**batch)
+    torch.testing.assert_close(model.context.standardiser.mean, alone.mean(0))
+    assert model.training and not model.context.standardiser.mean.requires_grad
+    with pytest.raises(ValueError, match="standardise=False"):
+        tiny_sern()[0].standardise_on(**batch)
+
+
 def test_unlabelled_turns_are_context_but_out_of_the_loss():
     model, tokenizer = tiny_sern()
     turns = [{"text": "Hello", "label": 2}, {"text": "That is awful", "label": -1}, {"text": "Thank you.", "label": 0}]

@@ -81,16 +81,22 @@ def write_through_data(model, _):
 
 
 def load_other_weights(model, _):
-    model.load_state_dict(tiny_sern(seed=1)[0].state_dict())
+    model.load_state_dict(tiny_sern(seed=1, standardise=True)[0].state_dict())
 
 
 def replace_the_head(model, _):
     model.context.classifier = torch.nn.Linear(7, 4)
 
 
-@pytest.mark.parametrize("change", [train_a_step, write_through_data, load_other_weights, replace_the_head])
+def standardise_anew(model, tokenizer):
+    model.standardise_on(**tokenizer.encode_dialogs([SENTENCES]))
+
+
+@pytest.mark.parametrize(
+    "change", [train_a_step, write_through_data, load_other_weights, replace_the_head, standardise_anew]
+)
 def test_weights_are_never_stale(change):
-    parts = tiny_sern()
+    parts = tiny_sern(standardise=True)
     fast = build(parts)
     before = fast(SENTENCES)
     change(*parts)

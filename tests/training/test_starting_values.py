@@ -86,6 +86,8 @@ def test_standardising_fits_the_training_text_and_a_checkpoint_keeps_its_own(enc
     model.save_pretrained(tmp_path)
     tokenizer.save_pretrained(tmp_path)
     np.testing.assert_allclose(standardised(*start(["Zebra."], init_from=str(tmp_path)), SENTENCES), vectors, atol=1e-4)
+    shallower = start(init_from=str(tmp_path), encoder_layers=1)
+    np.testing.assert_allclose(standardised(*shallower, SENTENCES).mean(0), 0, atol=1e-4)
 
 
 @pytest.mark.parametrize("texts", [["Hello."], ["", ""]], ids=str)

@@ -6,7 +6,7 @@ from typing import Any
 
 import transformers
 
-from hf_sern.hub import HUB, is_hub_id
+from hf_sern.hub import HUB, HUB_ID, is_hub_id
 from hf_sern.registration import TASKS
 
 
@@ -19,7 +19,7 @@ def locate_model(model: str) -> str:
         return str(path)
     if path.exists():
         raise FileNotFoundError(f"{model} is no checkpoint: name the folder that holds config.json.")
-    hub_name = HUB + model if model.count("/") == 1 else "owner/name"
+    hub_name = HUB + model if "/" in model and HUB_ID.fullmatch(model) else "owner/name"
     raise FileNotFoundError(f"There is no model folder {model}. If it is on the Hub, name it as {hub_name}.")
 
 

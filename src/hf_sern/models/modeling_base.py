@@ -74,7 +74,7 @@ class TextModel(PrivateByDefault, PreTrainedModel):
         for module in modules:  # this runs for every live turn, and `parameters()` takes five times as long
             if module is not None:
                 modules += module._modules.values()
-                for weight in module._parameters.values():
+                for weight in (*module._parameters.values(), *module._buffers.values()):
                     if weight is not None:
                         version.append(weight.data_ptr() + weight._version)
         return tuple(version)

@@ -11,6 +11,7 @@ from transformers.utils import ModelOutput
 from .collation import ABSENT
 from .configuration_sern import SernConfig
 from .dialog_context import DialogContext, SernState
+from .layers import Standardiser
 from .modeling_base import TextModel, label_loss, weights_digest
 from .pipeline_dialog import DialogEmotionPipeline
 from .ragged import scatter_rows
@@ -103,6 +104,15 @@ class SernForTokenClassification(TextModel):
                 attentions.append(attention)
         attentions = [nn.functional.pad(part, (0, attentions[-1].shape[2] - part.shape[2])) for part in attentions]
         return torch.cat(logits, 1), torch.cat(attentions, 1) if attentions else None, state
+
+    @torch.no_grad()
+    def standardise_on(self, input_ids: Tensor, text_lengths: Tensor, **_: Any) -> None:
+        """Take the statistics for `standardise` from a batch of training dialogs."""
+        if not isinstance(self.context.standardiser, Standardiser):
+            raise ValueError("This model has no statistics to set: its config has standardise=False.")
+        was_training, batch = self.training, unpad_texts(input_ids.to(self.device), text_lengths.to(self.device))
+        self.context.standardiser.fit(self.eval().text_encoder(*batch)[0])
+        self.train(was_training)
 
     def fingerprint(self) -> bytes:
         """Equal for two models only if one can go on from the other's state."""

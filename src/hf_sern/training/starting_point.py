@@ -12,7 +12,6 @@ import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
 from ..models.legibility import common_scripts
-from ..models.tokenization_base import end_to_end
 from ..registration import TASKS
 from .chat_tokens import with_chat_tokens
 from .hardware import uses_cpu
@@ -45,12 +44,8 @@ def starting_point(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) 
             raise ValueError("freeze: encoder reads all positions alike, so it needs sharing: SEA.")
         model.text_encoder.requires_grad_(False)
     if getattr(model.config, "standardise", False) and not model.context.standardiser.is_fitted():
-        sample = tokenizer.encode_texts(texts[:: math.ceil(len(texts) / STANDARDISING_TEXTS)])
-        joined = end_to_end([encoding.ids for encoding in sample])
-        tokens = torch.tensor(joined["input_ids"], dtype=torch.long)
-        with torch.no_grad():
-            vectors = model.text_encoder.eval()(tokens, np.array(joined["text_lengths"]))[0]
-        model.context.standardiser.fit(vectors)
+        sample = texts[:: math.ceil(len(texts) / STANDARDISING_TEXTS)]
+        model.standardise_on(**tokenizer.encode_dialogs([sample]))
     return model, tokenizer
 
 
@@ -129,6 +124,12 @@ def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -
     return model, tokenizer
 
 
+def _encoder_layout(model: Any) -> tuple[Any, ...]:
+    """Differs if the statistics of one model's vectors say nothing of another's. New words do not count."""
+    shapes = {name: weight.shape[-1] for name, weight in model.text_encoder.state_dict().items()}
+    return model.config.word_pooling, shapes
+
+
 def _from_checkpoint(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
     """Keeps every weight that still fits. Another label set gets a new head, and a word vocabulary the new words."""
     family = "dialog-emotion" if recipe.task == "dialog-emotion" else "narrative-sentiment"
@@ -154,6 +155,8 @@ def _from_checkpoint(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]
 
     stale = set() if list(labels) == config.labels else set(old.head_weights())
     old_weights, fresh = old.state_dict(), []
+    if _encoder_layout(old) != _encoder_layout(model):
+        stale |= {name for name in old_weights if ".standardiser." in name}
     for name, weight in model.state_dict().items():
         kept = None if name in stale else old_weights.get(name)
         if kept is not None and name == "text_encoder.reader.embeddings.weight":
