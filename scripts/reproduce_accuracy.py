@@ -68,6 +68,7 @@ def meld(work_dir: Path, data_dir: Path, jobs: int) -> str:
     runs = {
         ("`sern-meld`", "24M"): seeds("sern-meld", 3),
         ("`sern-meld-distilled`", "24M"): seeds("sern-meld-distilled", 3, teacher=teacher),
+        ("`sern-meld-large`", "125M"): seeds("sern-meld-large", 1),
         ("`sern-meld-distilled` from `sern-teacher`", "125M"): seeds(
             "sern-meld-distilled", 2, teacher=teacher, **on_base
         ),
