@@ -49,10 +49,12 @@ def figure(recipes: Sequence[Recipe], dialogs: str = "", metric: str = "weighted
     return mean_and_spread(figures)
 
 
-def iemocap(work_dir: Path, data_dir: Path, jobs: int) -> str:
-    def seeds(name: str, count: int) -> list[Recipe]:
-        return [planned(work_dir, name, data_dir / "iemocap_tsv", seed=seed) for seed in range(count)]
+def seeded_runs(work_dir: Path, data_dir: Path, name: str, count: int, **changes: Any) -> list[Recipe]:
+    return [planned(work_dir, name, data_dir, seed=seed, **changes) for seed in range(count)]
 
+
+def iemocap(work_dir: Path, data_dir: Path, jobs: int) -> str:
+    seeds = partial(seeded_runs, work_dir, data_dir / "iemocap_tsv")
     runs = {"`sern-iemocap`": seeds("sern-iemocap", 3), "`sern-iemocap-large`": seeds("sern-iemocap-large", 2)}
     run_all([recipe for recipes in runs.values() for recipe in recipes], jobs)
     rows = [[name, len(each), *(figure(each, part) for part in ("", "script", "impro"))] for name, each in runs.items()]
@@ -60,9 +62,7 @@ def iemocap(work_dir: Path, data_dir: Path, jobs: int) -> str:
 
 
 def meld(work_dir: Path, data_dir: Path, jobs: int) -> str:
-    def seeds(name: str, count: int, **changes: Any) -> list[Recipe]:
-        return [planned(work_dir, name, data_dir / "meld", seed=seed, **changes) for seed in range(count)]
-
+    seeds = partial(seeded_runs, work_dir, data_dir / "meld")
     teacher = trained(planned(work_dir, "sern-meld-teacher", data_dir / "meld"))
     on_base = {"init_from": teacher_folder(work_dir, data_dir), "encoder_learning_rate": 1.5e-5, "epochs": 1}
     runs = {
