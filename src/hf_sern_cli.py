@@ -107,7 +107,7 @@ def add_task_flag(parser: ArgumentParser) -> None:
 
 
 def add_file_flags(parser: ArgumentParser, roles: Iterable[str]) -> None:
-    """The flags of `corpora.files.open_table`, and a --ROLE_column for each of `roles`."""
+    """The flags of `files.open_table`, and a --ROLE_column for each of `roles`."""
     columns = parser.add_argument_group("columns", "Usual names are recognised. '' says that there is no such column.")
     for role in roles:
         columns.add_argument(f"--{role}_column", metavar="NAME", help=_COLUMN_HELP[role])

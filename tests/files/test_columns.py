@@ -1,6 +1,6 @@
 import pytest
 
-from hf_sern.models.columns import find_column, result_columns
+from hf_sern.files.columns import find_column, result_columns
 
 MELD = ["Sr No.", "Utterance", "Speaker", "Emotion", "Sentiment", "Dialogue_ID", "Utterance_ID", "Season"]
 

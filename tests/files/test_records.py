@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hf_sern.corpora.files import json_values, open_table
+from hf_sern.files import json_values, open_table
 
 HI, BYE = {"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Bye"}
 TWO_DIALOGS = [{"dialog_id": 1, **HI}, {"dialog_id": 1, **BYE}, {"dialog_id": 2, **HI}]

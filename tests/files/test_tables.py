@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from hf_sern.corpora.files import cell_key, list_files, open_table
+from hf_sern.files import cell_key, list_files, open_table
 
 HEADER = ["dialog", "speaker", "text"]
 ROWS = [

@@ -1,6 +1,6 @@
 import pytest
 
-from hf_sern.corpora.files import open_table
+from hf_sern.files import open_table
 
 
 @pytest.fixture

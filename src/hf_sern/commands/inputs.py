@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from hf_sern.corpora.files import Row, Table, cell_key, list_files
-from hf_sern.corpora.files.messages import MessageReader, cell_text, speaker_identity
+from hf_sern.files import Row, Table, cell_key, list_files
+from hf_sern.files.messages import MessageReader, cell_text, speaker_identity
 from hf_sern.models.limits import MAX_NARRATIVE_CHARACTERS
 from hf_sern.models.turns import checked_text
 

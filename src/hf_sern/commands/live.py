@@ -5,8 +5,8 @@ from argparse import Namespace
 from collections import defaultdict
 from typing import Any
 
-from hf_sern.corpora.files import Table, live_rows
-from hf_sern.models.columns import RESULT_KEYS, result_columns
+from hf_sern.files import Table, live_rows
+from hf_sern.files.columns import RESULT_KEYS, result_columns
 
 from .inputs import DIALOG, MIND, ItemReader
 from .labelling import finished

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hf_sern.corpora import load_narratives
-from hf_sern.corpora.files import open_table
+from hf_sern.files import open_table
 from hf_sern.report.phrases import carrying_phrases
 
 from .inputs import SENTIMENT, ItemReader, input_paths, reader_options

@@ -8,8 +8,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from hf_sern.corpora.files import open_table
-from hf_sern.models.columns import RESULT_KEYS, result_columns
+from hf_sern.files import open_table
+from hf_sern.files.columns import RESULT_KEYS, result_columns
 from hf_sern.report.page import report
 
 from .inputs import DIALOG, SENTIMENT, Item, ItemReader, input_paths, reader_options

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from hf_sern.corpora.files.table import unclear_order
+from hf_sern.files.table import unclear_order
 from hf_sern.models.limits import MAX_SPEAKERS
 
 from .inputs import Item

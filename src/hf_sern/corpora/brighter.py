@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar
 
+from hf_sern.files import Row, Table, cell_key
+
 from .builder import Choices, Source
-from .files import Row, Table, cell_key
 from .reading import look_up
 from .tables import NarrativeTable
 

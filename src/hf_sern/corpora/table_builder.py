@@ -10,9 +10,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any, ClassVar
 
+from hf_sern.files import Row, Table, cell_key, list_files, open_table
+from hf_sern.files.table import unclear_order
+
 from .builder import Choices, CorpusBuilder, Source
-from .files import Row, Table, cell_key, list_files, open_table
-from .files.table import unclear_order
 from .reading import look_up, whole_number
 from .schema import RATINGS, SENTIMENTS, SPLITS
 from .splitting import SPLIT_NAMES, hold_out, split_in_name

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar
 
+from hf_sern.files import Row, Table
+from hf_sern.files.messages import MessageReader, speaker_identity
 from hf_sern.models.limits import MAX_NARRATIVE_CHARACTERS, MAX_TURN_CHARACTERS
 
 from .builder import Choices, DialogBuilder, NarrativeBuilder
-from .files import Row, Table
-from .files.messages import MessageReader, speaker_identity
 from .schema import Dialog, Narrative, Turn, alternating_speaker
 from .table_builder import Record, TableBuilder, column_options
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar
 
+from hf_sern.files import Table
+
 from .builder import Choices, Source
-from .files import Table
 from .reading import look_up, read_text
 from .schema import RATINGS, SENTIMENTS, Narrative
 from .table_builder import Record, as_number, column_options, label_name

@@ -6,7 +6,6 @@ from contextlib import ExitStack
 from itertools import chain, islice
 from typing import Any
 
-from .annotation import annotate
 from .conversation import Conversation, History, history_from_bytes
 from .dialog_batching import Reading, Stretch, read_stretches
 from .pipeline_base import TextPipeline, batches, is_lazy
@@ -93,8 +92,12 @@ class DialogEmotionPipeline(TextPipeline):
 
         Rows are grouped by the dialog column and read in the table's order. Columns with usual names need no argument.
         """
+        try:  # inside a `try`, transformers does not require the package of a checkpoint's remote code
+            from hf_sern.files.annotation import annotate
+        except ImportError as error:
+            raise ImportError("annotate needs the hf_sern package to be installed.") from error
         return annotate(
-            table, lambda dialogs: self._read_dialogs(dialogs, False, None), text_column, dialog_column, speaker_column
+            self, table, text_column=text_column, dialog_column=dialog_column, speaker_column=speaker_column
         )
 
     def _read_dialogs(self, dialogs: Iterable[list[Turn]], explain: bool, batch_size: int | None) -> Iterator[Results]:

@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hf_sern.models.columns import plain_name
 from hf_sern.models.turns import read_turn
 
+from .columns import plain_name
 from .table import Row, Table, cell_key, is_blank
 
 _NAME_KEYS = ("nickname", "name", "display_name", "displayName", "username", "role", "id")

@@ -9,8 +9,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from hf_sern.models.columns import is_usual_name, plain_name
-
+from .columns import is_usual_name, plain_name
 from .source import Source
 from .table import MAX_COLUMNS, Row, Table
 

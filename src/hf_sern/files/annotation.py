@@ -1,18 +1,18 @@
 """Labels a table that has one row for each turn."""
 
-from collections.abc import Callable, Iterable
 from typing import Any
 
+from hf_sern.models.turns import read_turn
+
 from .columns import RESULT_KEYS, find_columns, plain_name, result_columns
-from .turns import Turn, read_turn
 
 
 def annotate(
+    engine: Any,
     table: Any,
-    read_dialogs: Callable[[Iterable[list[Turn]]], Iterable[list[dict[str, Any]]]],
-    text_column: str | None,
-    dialog_column: str | None,
-    speaker_column: str | None,
+    text_column: str | None = None,
+    dialog_column: str | None = None,
+    speaker_column: str | None = None,
 ) -> Any:
     is_frame = hasattr(table, "assign")
     if not is_frame and not hasattr(table, "add_column"):
@@ -37,17 +37,17 @@ def annotate(
             raise ValueError(f"Row {row} has nothing in the dialog column {dialog_column!r}.")
         rows_by_dialog.setdefault(dialog, []).append(row)
 
-    def turns(rows: list[int]) -> list[Turn]:
-        dialog, spoken = [], 0
+    def turns(rows: list[int]) -> list[dict[str, Any]]:
+        dialog = []
         for row in rows:
             text = str(texts[row]) if isinstance(texts[row], int | float) else texts[row]  # a message such as 42
             speaker = None if speakers[row] == "" else speakers[row]
-            dialog.append(read_turn({speaker_key: speaker, "text": text}, f"row {row}", spoken))
-            spoken += dialog[-1].identity is not None
+            dialog.append({speaker_key: speaker, "text": text})
+            read_turn(dialog[-1], f"row {row}", 0)
         return dialog
 
     added: dict[str, list[Any]] = {key: [None] * len(table) for key in RESULT_KEYS}
-    for rows, results in zip(rows_by_dialog.values(), read_dialogs(map(turns, rows_by_dialog.values())), strict=True):
+    for rows, results in zip(rows_by_dialog.values(), engine(map(turns, rows_by_dialog.values())), strict=True):
         for row, result in zip(rows, results, strict=True):
             for key, values in added.items():
                 values[row] = result.get(key)

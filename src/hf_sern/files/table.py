@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from hf_sern.models.columns import find_columns
+from .columns import find_columns
 
 MAX_COLUMNS = 16_384
 MAX_NESTING = 100
@@ -31,7 +31,7 @@ class Table:
         return self.rows()
 
     def find_columns(self, roles: Mapping[str, bool], options: Mapping[str, Any]) -> dict[str, Any]:
-        """`models.columns.find_columns`, with the file's name in its errors."""
+        """`columns.find_columns`, with the file's name in its errors."""
         try:
             return find_columns(self.columns, roles, options)
         except ValueError as error:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from hf_sern.models.columns import is_usual_name, plain_name
-
+from .columns import is_usual_name, plain_name
 from .table import MAX_COLUMNS, Row, Table, is_blank
 
 NumberedCells = tuple[int, Sequence[Any]]
