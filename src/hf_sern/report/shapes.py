@@ -1,9 +1,10 @@
 """Recognise and check the shapes that the pipelines return."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from math import isfinite
 from numbers import Real
-from typing import Any
+from typing import Any, TypeGuard
 
 Result = Mapping[str, Any]
 _SEQUENCES = (list, tuple, Iterator)
@@ -30,9 +31,23 @@ def is_turn(result: Result) -> bool:
     return "speaker" in result
 
 
+def is_number(value: object) -> TypeGuard[float]:
+    return isinstance(value, float | Real) and isfinite(value)
+
+
+def is_answered(result: Result) -> bool:
+    """False for a message that is no part of the dialog, such as a system prompt."""
+    return result.get("label") is not None or result.get("value") is not None
+
+
+def speaker_key(name: object) -> str:
+    """Equal for "Ana", "ana" and "ANA "."""
+    return unicodedata.normalize("NFKC", str(name)).strip().casefold()
+
+
 def is_read(result: Result) -> bool:
     """Whether the model labelled this text and could read it: only such results enter summaries."""
-    return result["label"] is not None and not result.get("warning")
+    return is_answered(result) and not result.get("warning")
 
 
 def as_names(names: Iterable[object] | None, defaults: list[str], kind: str) -> list[str]:

@@ -1,0 +1,100 @@
+"""Rank dialogs by how low a speaker sank and how they ended. The page, `--worst` and `--summary` all use this."""
+
+from collections.abc import Iterable
+from heapq import nsmallest
+from operator import attrgetter
+from statistics import fmean
+from typing import NamedTuple, TypeVar
+
+from hf_sern.report.shapes import Result, speaker_key
+from hf_sern.report.valence import valence_of
+
+Key = TypeVar("Key")
+
+
+class Ranking(NamedTuple):
+    """How a speaker's valences become one number. `scripts/score_triage.py` compares the choices."""
+
+    lowest_turns: int = 2
+    last_turns: int = 3
+    ending_weight: float = 0.25
+
+
+RANKING = Ranking()
+
+
+class Concern(NamedTuple):
+    """How one speaker fared in one dialog. The numbers are on the scale of valence: lower is worse."""
+
+    mood: float  # what dialogs are ranked by
+    lowest: float
+    ending: float
+    speaker: str  # as first spelled
+    turn: int  # the index of their lowest turn, which is the reason
+    result: Result  # that turn's result
+
+
+def speaker_concerns(dialog: Iterable[Result], ranking: Ranking = RANKING) -> list[Concern]:
+    """How each speaker of a dialog fared.
+
+    Args:
+        dialog: One dialog's results, in order.
+        ranking: How many of a speaker's lowest and last turns count, and the weight of the last.
+
+    Returns:
+        A `Concern` for each speaker who has a turn with a valence, in order of appearance.
+
+    >>> dialog = [{"speaker": "Ana", "label": "anger", "valence": -0.8}, {"speaker": "Bo", "value": 1, "valence": 0.1}]
+    >>> [(concern.speaker, concern.lowest) for concern in speaker_concerns(dialog)]
+    [('Ana', -0.8), ('Bo', 0.1)]
+    """
+    speakers: dict[str, _Speaker] = {}
+    for index, result in enumerate(dialog):
+        if (valence := valence_of(result)) is not None:
+            if (key := speaker_key(result["speaker"])) not in speakers:
+                speakers[key] = _Speaker(index, result, valence)
+            speakers[key].add(index, result, valence)
+    return [speaker.concern(ranking) for speaker in speakers.values()]
+
+
+def dialog_concern(dialog: Iterable[Result], ranking: Ranking = RANKING) -> Concern | None:
+    """The concern of the speaker who fared worst; None if no turn has a valence."""
+    return min(speaker_concerns(dialog, ranking), key=attrgetter("mood"), default=None)
+
+
+def worst(dialogs: Iterable[tuple[Key, Iterable[Result]]], count: int) -> list[tuple[Key, Concern]]:
+    """The dialogs most in need of attention. Only `count` of them are held in memory.
+
+    Args:
+        dialogs: Pairs of anything that names a dialog, and its results.
+        count: How many to return.
+
+    Returns:
+        Pairs of name and `Concern`, worst first; ties keep their order. Dialogs without a valence are left out.
+
+    >>> calm, cross = ([{"speaker": "Ana", "label": "neutral", "valence": valence}] for valence in (0.2, -0.6))
+    >>> [(name, concern.turn) for name, concern in worst([("calm", calm), ("cross", cross)], 1)]
+    [('cross', 0)]
+    """
+    concerns = ((key, concern) for key, dialog in dialogs if (concern := dialog_concern(dialog)) is not None)
+    return nsmallest(count, concerns, key=lambda pair: pair[1].mood)
+
+
+class _Speaker:
+    """Keeps one result and a number a turn, so that a very long dialog can stream through."""
+
+    def __init__(self, index: int, result: Result, valence: float) -> None:
+        self.name = str(result["speaker"])
+        self.valences: list[float] = []
+        self.lowest, self.turn, self.result = valence, index, result
+
+    def add(self, index: int, result: Result, valence: float) -> None:
+        self.valences.append(valence)
+        if valence < self.lowest:
+            self.lowest, self.turn, self.result = valence, index, result
+
+    def concern(self, ranking: Ranking) -> Concern:
+        depth = fmean(nsmallest(ranking.lowest_turns, self.valences))
+        ending = fmean(self.valences[-ranking.last_turns :])
+        mood = depth + ranking.ending_weight * (ending - depth)
+        return Concern(mood, self.lowest, ending, self.name, self.turn, self.result)
