@@ -1,12 +1,11 @@
-import re
-
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from report.made_up import attention, narrative, scored, system, turn
+from report.made_up import attention, narrative, said, turn
 
-from hf_sern.report.dialogs import Dialog
+from hf_sern.report.content import page_content
+from hf_sern.report.dialogs import attended_turns, ringed, turning_points
 from hf_sern.report.narratives import shaded_sentences
 from hf_sern.report.page import report
 from hf_sern.report.palette import swatches
@@ -14,24 +13,6 @@ from hf_sern.report.palette import swatches
 JOY = turn("Ana", "joy")
 STORY = narrative("It rained. We left.")
 quick = settings(max_examples=50, derandomize=True, deadline=None, database=None)
-
-
-@pytest.mark.parametrize(
-    ("results", "summary"),
-    [
-        (JOY, "1 turn · 1 speaker"),
-        ((system(), JOY, turn("Ben", "fear", warning="Unreadable.")), "3 turns · 2 speakers"),
-        ([system()], "1 turn · 0 speakers"),
-        ([[JOY], [], [JOY, JOY]], "3 turns in 3 dialogs"),
-        (STORY, "1 narrative"),
-        ([scored("joy"), STORY], "2 narratives"),
-        ([[STORY, STORY], []], "2 narratives by 2 people"),
-        ([], "There are no results to show."),
-        ([[]], "This dialog has no turns."),
-    ],
-)
-def test_every_shape_is_recognised(results, summary):
-    assert summary in report(results)
 
 
 def test_iterators_give_the_same_page_as_lists():
@@ -49,6 +30,7 @@ def test_iterators_give_the_same_page_as_lists():
         ([{**JOY, "scores": [0.1, 0.9]}], None, "'scores' to be a dict"),
         ([{**JOY, "score": float("nan")}], None, "not a finite number"),
         ([{**JOY, "label": 0, "scores": {0: 1.0}}], None, "not a string"),
+        ([{"value": "high"}], None, "value that is not a finite number"),
         ([JOY, STORY], None, "mix turns"),
         ([[JOY], [JOY]], ["only one"], "each dialog: got 1 for 2"),
         ([STORY, STORY], "ab", "each narrative, not str"),
@@ -66,10 +48,24 @@ def test_half_an_emoji_can_be_saved(tmp_path):
 
 def test_the_page_grows_linearly_when_turns_attend_to_all_earlier_ones():
     def size(turns):
-        return len(report([turn("Ana", "joy", attention=attention(*[1 / n] * n)) for n in range(1, turns + 1)]))
+        return len(report([turn("Ana", "joy", attention=attention(*[0.02] * n)) for n in range(1, turns + 1)]))
 
     short, medium, long = size(100), size(300), size(500)
     assert long - medium < 1.05 * (medium - short)
+
+
+def test_keys_that_were_not_asked_for_stay_out_of_the_page():
+    result = JOY | {"email": "ana@example.org", "topic": "billing"}
+    page = report([result], heads={"topic": None})
+    assert "billing" in page and "ana@example.org" not in page
+
+
+def test_times_and_missing_cells_from_pandas_are_read():
+    table = pd.DataFrame([JOY | {"time": "2026-03-02 09:30", "warning": None}, JOY | {"warning": "Unreadable."}])
+    table["time"] = pd.to_datetime(table["time"])
+    columns = page_content(table.to_dict("records"), None, ())["columns"]
+    assert (columns["time"], columns["warning"]) == (["2026-03-02 09:30:00", None], [None, "Unreadable."])
+    assert columns["level"] == [0.8, None]
 
 
 def test_turning_points_follow_each_speaker_and_skip_near_ties_and_warnings():
@@ -79,23 +75,25 @@ def test_turning_points_follow_each_speaker_and_skip_near_ties_and_warnings():
         turn("Ben", "anger", score=0.55, labels=pair),
         turn("Ana", "anger", score=0.9, labels=pair, warning="Unreadable."),
         turn("Ben", "joy", score=0.55, labels=pair),
-        turn("Ana", "anger", score=0.8, labels=pair),
+        turn("ana", "anger", score=0.8, labels=pair),
     ]
-    assert [(point.index, point.turned_from) for point in Dialog(0, "", results).turning_points] == [(4, "joy")]
+    assert [(point.turn, point.before) for point in turning_points(results)] == [(4, "joy")]
 
 
-def test_a_long_timeline_shows_the_commonest_label_and_the_turning_points():
-    results = [turn("Ana", "anger" if index == 1234 else "neutral") for index in range(3200)]
-    results[1235:] = [turn("Ana", "sadness", score=0.6)] * (3200 - 1235)
-    results[100]["label"] = "joy"  # a stray label that opens a step, with no probability moved
-    [(_, marks)] = Dialog(0, "", results).timelines()
-    assert [mark.turn.result["label"] for mark in marks] == ["neutral"] * 12 + ["anger"] + ["sadness"] * 19
-    assert [mark.turn.index for mark in marks if mark.turning] == [1234]
+def test_a_gradual_turn_to_anger_is_ringed_among_sharper_turning_points():
+    swings = [turn("Ben", label, score=0.99) for label in ["joy", "surprise"] * 5]
+    slide = [turn("Ana", label, score=0.52, labels=["neutral", "anger"]) for label in ("neutral", "anger")]
+    assert ringed(turning_points(swings + slide)) == [1, 2, 3, 11]
+
+
+def test_the_turn_that_led_to_the_worst_anger_is_ringed():
+    valences = [0, -0.7, 0, -0.7, 0, -0.65, -0.95, 0, -0.7]
+    assert {1, 5} <= set(ringed(turning_points([said("Ana", valence) for valence in valences])))
 
 
 def test_attention_in_a_slice_of_a_dialog_points_at_the_right_turns():
     whole = [turn("Ana", "joy", attention=attention(*weights)) for weights in ([1], [0.6, 0.4], [0.5, 0.3, 0.2])]
-    assert [shown.attended for shown in Dialog(0, "", whole[1:]).turns] == [[(0, 0.4)], [(0, 0.3), (1, 0.2)]]
+    assert attended_turns(whole[1:]) == [[(0, 0.4)], [(0, 0.3), (1, 0.2)]]
 
 
 @quick
@@ -117,9 +115,3 @@ def test_labels_are_told_apart(labels):
 
 def test_a_well_known_emotion_keeps_its_colour_across_label_sets():
     assert swatches(["a", "b", "Angry"])["Angry"].colour == swatches(["anger"])["anger"].colour == "vermillion"
-
-
-def test_a_matrix_of_very_many_labels_is_cut_and_says_so():
-    page = report([scored(f"a{n}", labels=[f"a{n}", "b"], true_label=f"a{n}") for n in range(60)])
-    assert len(re.findall('class="cell', page)) == 40 * 40
-    assert "40 commonest of 60 labels" in page

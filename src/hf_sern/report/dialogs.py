@@ -1,105 +1,75 @@
-"""What the page says about a dialog: its turns, each speaker's timeline and the turning points."""
+"""What the page says about a dialog's turns: its turning points, and the earlier turns that each attended to."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections import defaultdict
 from heapq import nlargest
-from math import ceil
 from operator import attrgetter, itemgetter
-from statistics import fmean
 from typing import NamedTuple
 
-from hf_sern.report.shapes import Result, is_read
-from hf_sern.report.valence import negativity
+from hf_sern.report.shapes import Result, is_read, speaker_key
+from hf_sern.report.valence import is_negative, valence_of
 
 # A model without a window attends to every earlier turn: embedding all of that would grow quadratically.
 ATTENDED_TURNS = 5
-LIKELIEST_LABELS = 3
-TIMELINE_STEPS = 32
-SHARPEST_TURNING_POINTS = 4
+FAINTEST_ATTENTION = 0.01
+RINGED_TURNING_POINTS = 4
 # A new label is a turning point when this much probability moved; less is a near tie that tipped over.
 TURNING_SHIFT = 0.25
 
 
-@dataclass
-class Turn:
-    index: int
-    result: Result
-    negativity: float = 0.0
-    attended: list[tuple[int, float]] = field(default_factory=list)
-    turned_from: str | None = None
-    shift: float = 0.0
-
-    @property
-    def likeliest(self) -> list[tuple[str, float]]:
-        scores = nlargest(LIKELIEST_LABELS, self.result["scores"].items(), key=itemgetter(1))
-        return [(label, round(float(score), 3)) for label, score in scores]
+class TurningPoint(NamedTuple):
+    turn: int
+    before: str
+    after: str
+    shift: float
+    lowest_after: float  # the speaker's lowest valence for as long as the new label lasts
 
 
-class Mark(NamedTuple):
-    turn: Turn
-    x: float  # from 0 to 1, as is y
-    y: float
-    turning: bool
+def turning_points(dialog: list[Result]) -> list[TurningPoint]:
+    """Where a speaker's label changes sharply, or becomes a negative one for the first time, however gradually."""
+    speakers = defaultdict(list)
+    for index, result in enumerate(dialog):
+        if is_read(result) and result.get("label") is not None:
+            speakers[speaker_key(result["speaker"])].append(index)
+    return sorted(point for turns in speakers.values() for point in _speaker_points(dialog, turns))
 
 
-class Dialog:
-    def __init__(self, number: int, name: str, results: list[Result]) -> None:
-        self.number, self.name = number, name
-        self.turns = [Turn(index, result) for index, result in enumerate(results)]
-        self.read = [turn for turn in self.turns if is_read(turn.result)]
-        self.speakers: dict[str, list[Turn]] = defaultdict(list)
-        for turn in self.read:
-            turn.negativity = negativity(turn.result["scores"])
-            own_turns = self.speakers[str(turn.result["speaker"])]
-            if own_turns:
-                _mark_turning_point(own_turns[-1], turn)
-            own_turns.append(turn)
-        _link_attention(self.turns)
-
-        self.longest_name = max((len(str(result["speaker"])) for result in results), default=0)
-        self.speaker_count = len({str(result["speaker"]) for result in results if result["label"] is not None})
-        self.negativity = fmean([turn.negativity for turn in self.read] or [0])
-        self.most_negative = max(self.read, key=attrgetter("negativity"), default=None)
-        self.label_counts = Counter(turn.result["label"] for turn in self.read).most_common()
-        self.turning_points = [turn for turn in self.read if turn.turned_from is not None]
-        sharpest = nlargest(SHARPEST_TURNING_POINTS, self.turning_points, key=attrgetter("shift"))
-        self.sharpest = sorted(sharpest, key=attrgetter("index"))
-        self.turns_per_step = max(1, ceil(len(self.turns) / TIMELINE_STEPS))
-        self.steps = ceil(len(self.turns) / self.turns_per_step)
-
-    def timelines(self) -> list[tuple[str, list[Mark]]]:
-        """Each speaker's marks, the most talkative speaker first."""
-        by_talk = sorted(self.speakers.items(), key=lambda entry: -len(entry[1]))
-        return [(speaker, self._marks(turns)) for speaker, turns in by_talk]
-
-    def _marks(self, turns: list[Turn]) -> list[Mark]:
-        steps = defaultdict(list)
-        for turn in turns:
-            steps[turn.index // self.turns_per_step].append(turn)
-        sharpest = {turn.index: turn.shift for turn in self.sharpest}
-        marks = []
-        for step, stretch in steps.items():
-            counts = Counter(turn.result["label"] for turn in stretch)
-            shown = max(stretch, key=lambda turn: (sharpest.get(turn.index, 0), counts[turn.result["label"]]))
-            height = fmean(turn.negativity for turn in stretch)
-            marks.append(Mark(shown, (step + 0.5) / self.steps, height, shown.index in sharpest))
-        return marks
+def ringed(points: list[TurningPoint]) -> list[int]:
+    """For each negative label, the first turn to it and the one that led lowest; then the sharpest of the rest."""
+    by_label = defaultdict(list)
+    for point in points:
+        if is_negative(point.after):
+            by_label[point.after].append(point)
+    chosen = {point for same in by_label.values() for point in (same[0], min(same, key=attrgetter("lowest_after")))}
+    others = (point for point in points if point not in chosen)
+    chosen.update(nlargest(RINGED_TURNING_POINTS - len(chosen), others, key=attrgetter("shift")))
+    return sorted(point.turn for point in chosen)
 
 
-def _mark_turning_point(before: Turn, turn: Turn) -> None:
-    old, new = before.result["scores"], turn.result["scores"]
-    turn.shift = sum(max(0, score - old.get(label, 0)) for label, score in new.items())
-    if before.result["label"] != turn.result["label"] and turn.shift >= TURNING_SHIFT:
-        turn.turned_from = before.result["label"]
-
-
-def _link_attention(turns: list[Turn]) -> None:
+def attended_turns(dialog: list[Result]) -> list[list[tuple[int, float]] | None]:
+    """For each turn, the turns that it attended to most and their weights, strongest first."""
     # The results may be a slice of a dialog. A turn's attention ends with itself, which gives its original index.
     index_on_page = {}
-    for turn in turns:
-        if attention := turn.result.get("attention"):
-            *earlier, own = attention
-            index_on_page[own["turn"]] = turn.index
-            on_page = (entry for entry in earlier if entry["turn"] in index_on_page)
-            strongest = [*nlargest(ATTENDED_TURNS, on_page, key=itemgetter("weight")), own]
-            turn.attended = [(index_on_page[entry["turn"]], round(float(entry["weight"]), 3)) for entry in strongest]
+    attended: list[list[tuple[int, float]] | None] = [None] * len(dialog)
+    for index, result in enumerate(dialog):
+        if attention := result.get("attention"):
+            index_on_page[attention[-1]["turn"]] = index
+            weights = [
+                (index_on_page[entry["turn"]], round(float(entry["weight"]), 2))
+                for entry in attention
+                if entry["weight"] >= FAINTEST_ATTENTION and entry["turn"] in index_on_page
+            ]
+            attended[index] = sorted(weights, key=itemgetter(1), reverse=True)[:ATTENDED_TURNS]
+    return attended
+
+
+def _speaker_points(dialog: list[Result], turns: list[int]) -> list[TurningPoint]:
+    starts = [n for n in range(1, len(turns)) if dialog[turns[n]]["label"] != dialog[turns[n - 1]]["label"]]
+    points, had = [], {dialog[turns[0]]["label"]}
+    for start, end in zip(starts, [*starts[1:], len(turns)], strict=False):
+        old, new = dialog[turns[start - 1]], dialog[turns[start]]
+        shift = sum(max(0, score - old["scores"].get(label, 0)) for label, score in new["scores"].items())
+        if shift >= TURNING_SHIFT or (is_negative(new["label"]) and new["label"] not in had):
+            lowest = min(valence_of(dialog[turn]) or 0 for turn in turns[start:end])
+            points.append(TurningPoint(turns[start], old["label"], new["label"], shift, lowest))
+        had.add(new["label"])
+    return points

@@ -9,10 +9,10 @@ from hf_sern.report.valence import label_words
 # The Okabe-Ito colours, as named in page.css, with the words that get each one first.
 _USUAL = {
     "sky": "surprise surprised excited excitement positive",
-    "orange": "frustrated frustration annoyed annoyance powerful high",
+    "orange": "frustrated frustration annoyed annoyance powerful low",
     "green": "disgust disgusted peaceful calm",
     "purple": "fear fearful scared afraid anxious anxiety",
-    "blue": "sad sadness low",
+    "blue": "sad sadness high",
     "yellow": "joy joyful happy happiness",
     "vermillion": "anger angry mad negative",
     "grey": "neutral none other others medium",

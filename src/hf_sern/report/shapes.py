@@ -47,7 +47,14 @@ def speaker_key(name: object) -> str:
 
 def is_read(result: Result) -> bool:
     """Whether the model labelled this text and could read it: only such results enter summaries."""
-    return is_answered(result) and not result.get("warning")
+    return is_answered(result) and not text_of(result.get("warning"))
+
+
+def text_of(value: object) -> str | None:
+    """A cell as text. None for one that is missing, as None or as pandas marks it."""
+    if value is None or (not isinstance(value, str) and str(value) in ("nan", "NaT", "<NA>")):
+        return None
+    return str(value).replace("\0", "\ufffd")  # browsers drop NUL unseen
 
 
 def as_names(names: Iterable[object] | None, defaults: list[str], kind: str) -> list[str]:
@@ -64,15 +71,18 @@ def as_names(names: Iterable[object] | None, defaults: list[str], kind: str) -> 
 def _check(result: object, where: str) -> None:
     if not isinstance(result, Mapping):
         raise TypeError(f"{where} is a {type(result).__name__}, not a dict that a pipeline returned")
-    needed = ["label", "score", "scores"] + ["text"] * (is_turn(result) or "sentences" in result)
+    needed = ["value"] if "value" in result and "label" not in result else ["label", "score", "scores"]
+    needed += ["text"] * (is_turn(result) or "sentences" in result)
     if missing := [key for key in needed if key not in result]:
         raise ValueError(f"{where} has no {' or '.join(map(repr, missing))}: pass what a pipeline returned")
-    if result["label"] is None:
+    if result.get("label") is None:
+        if result.get("value") is not None and not is_number(result["value"]):
+            raise ValueError(f"{where} has a value that is not a finite number")
         return
     scores = result["scores"]
     if not isinstance(scores, Mapping) or result["label"] not in scores:
         raise ValueError(f"{where} needs 'scores' to be a dict that holds its label, {result['label']!r}")
     if not all(isinstance(label, str) for label in scores):
         raise TypeError(f"{where} has a label that is not a string")
-    if not all(isinstance(score, Real) and isfinite(score) for score in (result["score"], *scores.values())):
+    if not all(map(is_number, (result["score"], *scores.values()))):
         raise ValueError(f"{where} has a score that is not a finite number")
