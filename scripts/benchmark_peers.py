@@ -15,7 +15,7 @@ from onnxruntime.transformers.optimizer import optimize_model
 from scipy.special import softmax
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, pipeline
 
-from hf_sern.models.ragged import length_groups
+from hf_sern.models.engine_batching import Budget, length_groups
 
 LABELS = ["anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise"]
 Dialogs = list[list[dict[str, str]]]
@@ -67,7 +67,7 @@ class FusedInt8:
         texts = [turn["text"] for dialog in dialogs for turn in dialog]
         tokens = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(texts)]
         results: dict[int, Any] = {}
-        groups = list(length_groups(np.array(list(map(len, tokens))), 1024, lambda _: 32))
+        groups = list(length_groups(np.array(list(map(len, tokens))), Budget(1024, 32)))
         answers = self.pool.map(lambda group: self._label([tokens[at] for at in group], self.lone_session), groups)
         for group, labelled in zip(groups, answers, strict=True):
             results.update(zip(group.tolist(), labelled, strict=True))

@@ -12,8 +12,8 @@ from experiments import argument_parser, planned, run_all
 from misspellings import with_misspellings
 
 from hf_sern import SernForTokenClassification, SernTokenizer
-from hf_sern.models.card import CARD, PICTURE, RECIPE, pointed_at
-from hf_sern.registration import PRETRAINED
+from hf_sern.hub.card import CARD, PICTURE, RECIPE, pointed_at
+from hf_sern.tasks import PRETRAINED
 from hf_sern.training.cards import write_card
 from hf_sern.training.cases import all_texts, encode_cases, load_cases
 from hf_sern.training.origins import saved_origins, shareable

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from huggingface_hub import whoami
 
-from hf_sern.hub import push
-from hf_sern.registration import TASKS
+from hf_sern.hub.checkpoints import push
+from hf_sern.tasks import TASKS
 
 
 def main(argv: Sequence[str] | None = None) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from accelerate import PartialState
 from accelerate.utils import gather_object
 
-from hf_sern.commands.loading import load_pipeline
 from hf_sern.corpora import SPLITS
+from hf_sern.runtime.loading import find_checkpoint, load_pipeline
 from hf_sern.training.cases import load_cases
 from hf_sern.training.hardware import uses_cpu
 from hf_sern.training.recipe import parse_flags
@@ -27,7 +27,7 @@ def main() -> None:
 
     processes = PartialState(cpu=uses_cpu())
     with processes.local_main_process_first():  # it fills the caches for the others
-        pipe = load_pipeline(arguments.model)
+        pipe = load_pipeline(*find_checkpoint(arguments.model))
         splits, labels = load_cases(
             pipe.task_name, arguments.corpus, arguments.data_dir, [arguments.split], **parse_flags(options)
         )

@@ -1,49 +1,55 @@
-"""The three tasks, and how transformers learns of them."""
+"""How transformers learns of the models and the tasks."""
 
 import logging
+import sys
+import threading
 from pathlib import Path
-from typing import Any, NamedTuple
+from types import ModuleType
 
-import transformers
-from transformers import AutoConfig, AutoTokenizer
-from transformers.pipelines import PIPELINE_REGISTRY
+import wrapt
 
-from .models.modeling_han import HanForSequenceClassification, HanForStateOfMind
-from .models.modeling_sern import SernForTokenClassification
-from .models.pipeline_base import TextPipeline
-from .models.tokenization_han import HanTokenizer
-from .models.tokenization_sern import SernTokenizer
-from .runtime.backend import OnnxBackend
+from .tasks import PRETRAINED, TASKS
 
-PRETRAINED = Path(__file__).parent / "pretrained"
+_MODULES = [f"hf_sern.models.{path.stem}" for path in Path(__file__).with_name("models").glob("[!_]*.py")]
+_first = threading.Lock()  # never released: registering imports those modules too
 
 
-class Task(NamedTuple):
-    model_class: Any
-    tokenizer_class: Any
-    bundled: Path | None
+def register_with_transformers() -> None:
+    """Now if transformers is imported already, and otherwise as soon as it is."""
+    for name in ("transformers", *_MODULES):
+        wrapt.register_post_import_hook(_register_if_ready, name)
 
 
-TASKS = {
-    "dialog-emotion": Task(SernForTokenClassification, SernTokenizer, PRETRAINED / "dialog-emotion"),
-    "narrative-sentiment": Task(HanForSequenceClassification, HanTokenizer, PRETRAINED / "narrative-sentiment"),
-    "state-of-mind": Task(HanForStateOfMind, HanTokenizer, None),
-}
+def _register_if_ready(imported: ModuleType) -> None:
+    """If one of our own modules is what imports transformers, its classes exist only once it has finished."""
+    others = (module for module in map(sys.modules.get, _MODULES) if module is not imported)
+    is_loading = any(getattr(getattr(each, "__spec__", None), "_initializing", False) for each in others)
+    if "transformers" in sys.modules and not is_loading and _first.acquire(blocking=False):
+        _register()
 
 
-def register() -> None:
-    TextPipeline.fast_backend = OnnxBackend
-    for name, (model_class, tokenizer_class, bundled) in TASKS.items():
-        config_class, pipeline_class = model_class.config_class, model_class.pipeline_class
+def _register() -> None:
+    import transformers
+    from transformers.pipelines import PIPELINE_REGISTRY
+
+    from . import hooks
+    from .models.installed import Installed
+
+    Installed.hooks = hooks
+    for task in TASKS.values():
+        config_class, pipeline_class = task.model_class.config_class, task.model_class.pipeline_class
         auto_model = getattr(transformers, pipeline_class.auto_class)
-        AutoConfig.register(config_class.model_type, config_class, exist_ok=True)
-        AutoTokenizer.register(config_class, tokenizer_class, exist_ok=True)
-        auto_model.register(config_class, model_class, exist_ok=True)
-        # These three make save_pretrained store the code beside the weights.
+        transformers.AutoConfig.register(config_class.model_type, config_class, exist_ok=True)
+        transformers.AutoTokenizer.register(config_class, task.tokenizer_class, exist_ok=True)
+        # The `register_for_auto_class` calls make save_pretrained store the code beside the weights.
         config_class.register_for_auto_class()
-        tokenizer_class.register_for_auto_class()
-        model_class.register_for_auto_class(auto_model)
-        default = None if bundled is None else {"model": (str(bundled), None)}
-        PIPELINE_REGISTRY.register_pipeline(name, pipeline_class, pt_model=auto_model, default=default, type="text")
+        task.tokenizer_class.register_for_auto_class()
+        for auto_class, model_class in ((transformers.AutoModel, task.body_class), (auto_model, task.model_class)):
+            auto_class.register(config_class, model_class, exist_ok=True)
+            model_class.register_for_auto_class(auto_class)
+        default = None if task.bundled is None else {"model": (str(task.bundled), None)}
+        PIPELINE_REGISTRY.register_pipeline(
+            task.name, pipeline_class, pt_model=auto_model, default=default, type="text"
+        )
     # Its advice to pin a Hub revision does not apply to a model that ships with the package.
     logging.getLogger("transformers.pipelines").addFilter(lambda record: str(PRETRAINED) not in record.getMessage())

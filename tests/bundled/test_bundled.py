@@ -8,7 +8,7 @@ from transformers import pipeline
 
 from hf_sern.corpora.emotion_mix import written_chats
 from hf_sern.corpora.sentiment_mix import WRITTEN_DIARIES
-from hf_sern.registration import PRETRAINED
+from hf_sern.tasks import PRETRAINED
 
 CHATS = [dialog for group, each in cases("dialog").items() if group != "context" for dialog, _ in each]
 

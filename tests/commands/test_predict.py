@@ -16,8 +16,8 @@ from transformers import pipeline
 from hf_sern.commands import labelling, spool
 from hf_sern.commands import predict as command
 from hf_sern.commands.inputs import Item
-from hf_sern.commands.loading import locate_model
 from hf_sern.commands.summary import summary_sheet
+from hf_sern.hub.names import locate_model
 from hf_sern_cli import main
 
 TURNS = [

@@ -37,8 +37,8 @@ def test_a_stored_conversation_still_goes_on():
 
 
 def test_a_newer_format_is_refused(folder):
-    edit_config(folder, format_version=3)
-    assert_refused(folder, "format version 3.*Upgrade hf_sern")
+    edit_config(folder, format_version=4)
+    assert_refused(folder, "format version 4.*Upgrade hf_sern")
 
 
 @pytest.mark.parametrize(

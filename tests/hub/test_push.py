@@ -17,8 +17,8 @@ from training.small_runs import ROOT, small_recipe, write_table
 from transformers import AutoModelForTokenClassification, AutoTokenizer, Trainer, TrainingArguments, pipeline
 
 import hf_sern
-from hf_sern.hub import push
-from hf_sern.models.card import RUN_FILES
+from hf_sern.hub.card import RUN_FILES
+from hf_sern.hub.checkpoints import push
 from hf_sern.training.run import train
 from hf_sern_cli import main
 

@@ -5,7 +5,7 @@ import torch
 from tiny import SENTENCES, tiny_sern
 from transformers import pipeline
 
-from hf_sern.models import conversation
+from hf_sern.models import engine_conversation as conversation
 
 
 def build(**settings):
@@ -68,7 +68,7 @@ def test_a_failed_addition_changes_no_conversation(emotions, monkeypatch):
         emotions.advance([(first, ["Fine"]), (second, [None])])
     with pytest.raises(ValueError, match="twice"):
         emotions.advance([(first, ["Fine"]), (first, ["Fine"])])
-    monkeypatch.setattr(emotions, "postprocess", lambda _: 1 / 0)
+    monkeypatch.setattr(emotions.engine, "results", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         first.add("Fine")
     assert (first.to_bytes(), second.to_bytes()) == before

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from tiny import FADING, WORDS, tiny_sern
 from transformers import pipeline
 
-from hf_sern.models import pipeline_dialog
-from hf_sern.models.limits import MAX_SPEAKERS, MAX_TURN_CHARACTERS
+from hf_sern.models import engine_dialog
+from hf_sern.models.engine_turns import MAX_SPEAKERS, MAX_TURN_CHARACTERS
 
 NAMES = ["Ana", "Bo", "A", 7]
 texts = st.lists(st.sampled_from([*WORDS, "😭", "!", "zebra"]), max_size=25).map(" ".join)
@@ -78,7 +78,7 @@ def test_conversations_of_different_ages_advance_as_one_batch(emotions, pairs):
 def test_dialogs_longer_than_a_batch_are_read_in_parts(emotions, monkeypatch):
     batch = [WORDS[:3], WORDS[3:20], [], WORDS[:5], WORDS[::-1]]
     expected = emotions(batch, explain=True)
-    monkeypatch.setattr(pipeline_dialog, "TURNS_IN_BATCH", 5)
+    monkeypatch.setattr(engine_dialog, "TURNS_IN_BATCH", 5)
     for results, whole in zip(emotions(batch, explain=True), expected, strict=True):
         assert_same(results, whole)
 

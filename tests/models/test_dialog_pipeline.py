@@ -104,10 +104,10 @@ def test_bad_input_gets_an_error_that_names_the_turn(emotions, inputs, message):
 
 
 def test_unknown_arguments_are_refused(emotions, sern_folder):
-    with pytest.raises(TypeError, match="no argument top_k"):
-        emotions(TEXTS, top_k=2)
-    with pytest.raises(TypeError, match="no argument truncation"):
-        pipeline("dialog-emotion", model=sern_folder, truncation=True)
+    with pytest.raises(TypeError, match="no argument topk"):
+        emotions(TEXTS, topk=2)
+    with pytest.raises(TypeError, match="no argument max_length"):
+        pipeline("dialog-emotion", model=sern_folder, max_length=128)
     with pytest.raises(ValueError, match="batch_size is 0"):
         emotions(TEXTS, batch_size=0)
 

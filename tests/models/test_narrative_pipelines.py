@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tiny import SENTENCES, tiny_han, tiny_mind
 from transformers import pipeline
 
-from hf_sern.models.limits import MAX_NARRATIVE_CHARACTERS
+from hf_sern.models.engine_turns import MAX_NARRATIVE_CHARACTERS
 
 STORY = "  😀 We walked home.\r\n\r\nThat is awful, I'm so sorry. Zebras!"
 stories = st.lists(st.sampled_from([*SENTENCES, "fine " * 30, "\n\n"]), max_size=6).map(" ".join)

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoConfig, AutoModel
 
-from hf_sern.models.packing import PACKABLE, first_fit, packed_states
-from hf_sern.models.ragged import length_mask, spans
+from hf_sern.models.engine_batching import spans
+from hf_sern.models.modeling_layers import length_mask
+from hf_sern.models.modeling_packing import PACKABLE, first_fit, packed_states
 
 
 @given(st.lists(st.integers(1, 12), min_size=1, max_size=30))

@@ -5,7 +5,7 @@ from tiny import tiny_han, tiny_sern
 from transformers import AutoTokenizer
 
 from hf_sern import HanTokenizer, SernTokenizer
-from hf_sern.models.sentences import sentence_spans
+from hf_sern.models.engine_sentences import sentence_spans
 
 
 def sentences(text, language="en", at_conjunctions=False):

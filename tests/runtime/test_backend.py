@@ -7,7 +7,7 @@ import torch
 from tiny import FADING, SENTENCES, tiny_han, tiny_mind, tiny_sern
 from transformers import pipeline
 
-from hf_sern.runtime import graphs, sessions
+from hf_sern.runtime import export
 
 DIALOGS = [SENTENCES * 3, ["", "fine " * 40], SENTENCES[:1]]
 
@@ -41,7 +41,7 @@ def gap(first, second):
 def test_the_exported_dialog_model_is_the_pytorch_one(settings):
     parts = tiny_sern(**settings)
     exported, reference = build(parts, backend="onnx-fp32"), build(parts, backend="torch")
-    assert isinstance(exported.running_model().context, sessions.OnnxModule)
+    assert exported.backend == "ONNX Runtime in fp32"
     assert gap(exported(DIALOGS, explain=True), reference(DIALOGS, explain=True)) < 1e-5
 
 
@@ -49,7 +49,7 @@ def test_the_exported_dialog_model_is_the_pytorch_one(settings):
 def test_the_exported_sentence_encoder_is_the_pytorch_one(pretrained):
     parts, texts = tiny_han(pretrained=pretrained, word_pooling="attention"), [" ".join(dialog) for dialog in DIALOGS]
     exported, reference = (build(parts, "narrative-sentiment", backend=name) for name in ("onnx-fp32", "torch"))
-    assert isinstance(exported.running_model().text_encoder.reader, sessions.OnnxModule)
+    assert exported.backend == "ONNX Runtime in fp32"
     assert gap(exported(texts, explain=True), reference(texts, explain=True)) < 1e-5
 
 
@@ -63,11 +63,11 @@ def test_the_default_is_int8_near_pytorch_and_a_conversation_moves_between_them(
 
 
 def test_int8_products_cannot_overflow_16_bits_on_a_cpu_without_vnni():
-    graph = graphs.reader_graph(tiny_sern(pretrained=True)[0], quantised=True).graph
+    graph = onnx.load_from_string(export.export_model(tiny_sern(pretrained=True)[0]).graphs["text_encoder"]).graph
     weights = [
         onnx.numpy_helper.to_array(each) for each in graph.initializer if each.data_type == onnx.TensorProto.INT8
     ]
-    assert len(weights) == 12
+    assert len(weights) == 8
     assert 255 * max(np.abs(each[::2].astype(int) + each[1::2]).max() for each in weights) <= 32767
 
 
@@ -105,24 +105,24 @@ def test_weights_are_never_stale(change):
 
 
 def test_an_encoder_that_int8_would_distort_stays_in_fp32(monkeypatch):
-    monkeypatch.setattr(sessions, "MAX_QUANTISATION_ERROR", 1e-9)
+    monkeypatch.setitem(export.MAX_ERROR, export.PER_TOKEN, 1e-9)
     parts = tiny_sern(pretrained=True)
     assert gap(build(parts)(SENTENCES), build(parts, backend="torch")(SENTENCES)) < 1e-5
 
 
 def test_int8_is_judged_on_what_is_left_after_standardising(monkeypatch):
-    monkeypatch.setattr(sessions, "MAX_QUANTISATION_ERROR", 0.005)
+    monkeypatch.setitem(export.MAX_ERROR, export.PER_TOKEN, 0.005)
     parts = model, _ = tiny_sern(pretrained=True, standardise=True)
     with torch.no_grad():
         model.text_encoder.reader.backbone.encoder.layer[-1].output.LayerNorm.bias.fill_(20)  # shared by all vectors
-        assert "int8" in str(sessions.checked_reader(model, quantised=True)[1].graph.node)
-        model.context.standardiser.fit(model.text_encoder.reader(*graphs.probe(model, seed=2))[0])
+        assert export.export_model(model).precision == export.PER_TOKEN
+        model.context.standardiser.fit(model.text_encoder.reader(*export.probe(model, seed=2))[0])
     assert gap(build(parts)(DIALOGS), build(parts, backend="torch")(DIALOGS)) < 1e-3
 
 
 def test_what_cannot_be_exported_runs_on_pytorch_unless_onnx_was_asked_for():
     parts, person = tiny_mind(sharing="none", positions=2), {"baseline": "low", "narratives": SENTENCES[:2]}
-    assert build(parts, "state-of-mind").running_model() is parts[0]
+    assert build(parts, "state-of-mind").backend == "PyTorch on cpu, since its positions do not share weights"
     with pytest.raises(ValueError, match="share weights"):
         build(parts, "state-of-mind", backend="onnx")(person)
     with pytest.raises(ValueError, match="auto, torch, onnx"):

@@ -14,8 +14,9 @@ from training.small_runs import ROOT, small_recipe, write_table
 from transformers import pipeline
 
 from hf_sern import SernForTokenClassification
-from hf_sern.models.card import RUN_FILES
-from hf_sern.registration import TASKS
+from hf_sern.hub.card import RUN_FILES
+from hf_sern.hub.saving import own_card_folder
+from hf_sern.tasks import TASKS
 from hf_sern.training.cards import draw_confusion, write_card
 from hf_sern.training.origins import run_origins
 from hf_sern.training.recipe import load_recipe
@@ -113,6 +114,6 @@ def test_the_bundled_cards_are_up_to_date(task, tmp_path):
     write_card(shutil.copytree(bundled, tmp_path / task), FAILURES[task])
     card = (ROOT / "model_cards" / task / "README.md").read_text(encoding="utf-8")
     assert card == (tmp_path / task / "README.md").read_text(encoding="utf-8").replace(', model=".")', ")")
-    assert pipeline(task, backend="torch").model.own_card_folder() == bundled
+    assert own_card_folder(pipeline(task, backend="torch").model) == bundled
     assert ("no diagnostic tool" in card) == (task == "narrative-sentiment")
     assert "GPL-3.0" in card and "runs/" not in card

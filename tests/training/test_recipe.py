@@ -1,6 +1,6 @@
 import pytest
 
-from hf_sern.registration import TASKS
+from hf_sern.tasks import TASKS
 from hf_sern.training.recipe import RECIPES, load_recipe, parse_flags
 
 

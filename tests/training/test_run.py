@@ -10,7 +10,7 @@ from training.small_runs import CUES, ROOT, largest_difference, small_recipe, wr
 from transformers import pipeline
 
 from hf_sern import HanStateOfMindConfig, SernConfig
-from hf_sern.models.tokenization_han import Splitting
+from hf_sern.models.engine_sentences import Splitting
 from hf_sern.training.cases import label_rarity, load_cases
 from hf_sern.training.recipe import DERIVED_CONFIG_FIELDS, Recipe
 from hf_sern.training.run import train

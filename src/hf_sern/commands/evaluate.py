@@ -8,17 +8,16 @@ from typing import Any
 
 import pandas as pd
 import yaml
-from transformers.utils import cached_file
 
 from hf_sern.corpora import DIALOG_CORPORA, NARRATIVE_CORPORA
 from hf_sern.report.page import report
+from hf_sern.runtime.loading import find_checkpoint, load_engine
 from hf_sern.training.cases import Case, all_texts, cases_digest, load_cases
 from hf_sern.training.metrics import EmotionMetrics
 from hf_sern.training.recipe import parse_flags
 from hf_sern.training.seen import unseen
 
 from .inputs import DIALOG, SENTIMENT
-from .loading import load_pipeline
 from .output import Sheet, check_output, write_page, write_sheet
 from .terminal import printable, progress, tell
 
@@ -28,7 +27,9 @@ Results = list[dict[str, Any]]
 def run(args: Namespace) -> None:
     data = Path(args.data_dir).expanduser()
     output = None if args.output is None else check_output(args.output, data.iterdir() if data.is_dir() else [data])
-    pipe = load_pipeline(args.model, args.task)
+    folder = find_checkpoint(args.model, args.task, "recipe.yaml")[0]
+    pipe = load_engine(str(folder))
+    pipe.folder = folder
     cases, data_labels = _load(pipe, data, args)
     known = {label.casefold(): label for label in pipe.labels}
     names = [known.get(label.casefold(), label) for label in data_labels]
@@ -94,7 +95,7 @@ def _table(pipe: Any, data: Path, split: str | None, options: dict[str, Any]) ->
             tell("The model was trained on this table, so only the test split that it held out is scored.")
             return _read(pipe, "table", data, "test", options)
     cases, labels = _read(pipe, "table", data, "test", options | {"as_split": "test"})
-    fresh = unseen(Path(pipe.model.name_or_path), cases)
+    fresh = unseen(pipe.folder, cases)
     if not fresh:
         raise ValueError(f"The model learned from all of {data}. To score it all the same, pass --as_split test.")
     rows, scored = len(all_texts(cases)), len(all_texts(fresh))
@@ -103,8 +104,7 @@ def _table(pipe: Any, data: Path, split: str | None, options: dict[str, Any]) ->
 
 
 def _run_file(pipe: Any, name: str) -> dict[str, Any]:
-    path = cached_file(pipe.model.name_or_path, name, _raise_exceptions_for_missing_entries=False)
-    return {} if path is None else yaml.safe_load(Path(path).read_bytes())
+    return yaml.safe_load(path.read_bytes()) if (path := pipe.folder / name).exists() else {}
 
 
 def _predict(pipe: Any, cases: list[Case], names: list[str]) -> list[Results]:

@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 
 from hf_sern.files import Row, Table, cell_key, list_files
 from hf_sern.files.messages import MessageReader, cell_text, speaker_identity
-from hf_sern.models.limits import MAX_NARRATIVE_CHARACTERS
-from hf_sern.models.turns import checked_text
+from hf_sern.models.engine_turns import MAX_NARRATIVE_CHARACTERS, checked_text
 
 from .terminal import tell
 

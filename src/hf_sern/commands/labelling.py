@@ -5,7 +5,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from hf_sern.models.pipeline_base import batches
+from hf_sern.models.engine_batching import batches
 
 from .inputs import DIALOG, SENTIMENT, Item
 from .spool import Entry, Result
@@ -63,7 +63,7 @@ def _person(pipe: Any, items: list[Item]) -> dict[str, Any]:
             f"{items[0].place}: a person needs one baseline out of {pipe.labels}, and has {baselines[:5] or 'none'}. "
             "--person_column and --baseline_column name the columns."
         )
-    if (most := pipe.model.config.positions) is not None and len(items) > most:
+    if (most := pipe.settings.positions) is not None and len(items) > most:
         raise ValueError(f"{items[most].place}: this model reads at most {most} narratives of one person.")
     return {"baseline": baselines[0], "narratives": [item.text for item in items]}
 

@@ -8,9 +8,9 @@ from pathlib import Path
 from hf_sern.corpora import load_narratives
 from hf_sern.files import open_table
 from hf_sern.report.phrases import carrying_phrases
+from hf_sern.runtime.loading import load_engine
 
 from .inputs import SENTIMENT, ItemReader, input_paths, reader_options
-from .loading import load_pipeline
 from .output import Sheet, check_output, to_json, write_sheet
 from .terminal import Field, TablePrinter, progress
 
@@ -22,7 +22,7 @@ def run(args: Namespace) -> None:
     output = None if args.output is None else check_output(args.output, paths)
     if output and output.suffix.lower() == ".html":
         raise ValueError("Phrases are written as .csv, .jsonl or .parquet.")
-    pipe = load_pipeline(args.model, SENTIMENT)
+    pipe = load_engine(args.model, SENTIMENT)
     readable = (result for result in pipe(_texts(paths, args), explain=True) if result["sentences"])
     rows = carrying_phrases(readable, args.top, args.min_narratives)
     if not rows:

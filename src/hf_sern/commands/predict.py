@@ -11,11 +11,11 @@ from typing import Any
 from hf_sern.files import open_table
 from hf_sern.files.columns import RESULT_KEYS, result_columns
 from hf_sern.report.page import report
+from hf_sern.runtime.loading import load_engine
 
 from .inputs import DIALOG, SENTIMENT, Item, ItemReader, input_paths, reader_options
 from .labelling import label
 from .live import answer_lines
-from .loading import load_pipeline
 from .output import Sheet, check_output, chunks, to_json, write_page, write_sheet
 from .spool import Entry, Spool, open_spool
 from .summary import summary_sheet
@@ -29,10 +29,10 @@ _PRINTED_AT_ONCE = 200
 def run(args: Namespace) -> None:
     _check_flags(args)
     if args.live:
-        return answer_lines(load_pipeline(args.model, args.task), args)
+        return answer_lines(load_engine(args.model, args.task), args)
     paths = input_paths(args.files or ["-"])
     output = None if args.output is None else check_output(args.output, paths)
-    pipe = load_pipeline(args.model, args.task)
+    pipe = load_engine(args.model, args.task)
     if args.summary and pipe.task_name != DIALOG:
         raise ValueError(f"--summary is for dialogs, and the task is {pipe.task_name}.")
     with open_spool() as spool:

@@ -4,9 +4,9 @@ from argparse import Namespace
 
 import transformers
 
-from hf_sern.hub import push
+from hf_sern.hub.checkpoints import push
+from hf_sern.hub.names import locate_model
 
-from .loading import locate_model
 from .terminal import tell
 
 

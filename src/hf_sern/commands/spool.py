@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hf_sern.files.table import unclear_order
-from hf_sern.models.limits import MAX_SPEAKERS
+from hf_sern.models.engine_turns import MAX_SPEAKERS
 
 from .inputs import Item
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from hf_sern.files import Row, Table
 from hf_sern.files.messages import MessageReader, speaker_identity
-from hf_sern.models.limits import MAX_NARRATIVE_CHARACTERS, MAX_TURN_CHARACTERS
+from hf_sern.models.engine_turns import MAX_NARRATIVE_CHARACTERS, MAX_TURN_CHARACTERS
 
 from .builder import Choices, DialogBuilder, NarrativeBuilder
 from .schema import Dialog, Narrative, Turn, alternating_speaker

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from hf_sern.models.turns import read_turn
+from hf_sern.models.engine_turns import read_turn
 
 from .columns import RESULT_KEYS, find_columns, plain_name, result_columns
 

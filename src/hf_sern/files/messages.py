@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from hf_sern.models.turns import read_turn
+from hf_sern.models.engine_turns import read_turn
 
 from .columns import plain_name
 from .table import Row, Table, cell_key, is_blank

@@ -1,1 +1,1 @@
-"""Models, tokenizers and pipelines. The folder is flat and self-contained: it travels to the Hub as remote code."""
+"""What travels to the Hub as remote code, hence flat. `engine_*` need NumPy alone; the other modules need PyTorch."""

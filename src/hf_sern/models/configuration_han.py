@@ -1,8 +1,11 @@
 """HAN's settings. The defaults are the paper's AttBiGRU."""
 
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from .configuration_base import Encoder, Pooling, TextModelConfig
+from .engine_base import Settings
+from .engine_heads import ONE_LABEL
 
 
 class HanConfig(TextModelConfig):
@@ -13,7 +16,9 @@ class HanConfig(TextModelConfig):
     """
 
     model_type = "han"
-    keys_to_ignore_at_inference: ClassVar = ["word_attentions", "sentence_attentions"]
+    keys_to_ignore_at_inference: ClassVar = ["head_logits", "word_attentions", "sentence_attentions"]
+    newest_format: ClassVar = 2
+    first_format_with_heads: ClassVar = 2
 
     embedding_size: int = 40
     embedding_dropout: float = 0.0
@@ -40,6 +45,8 @@ class HanStateOfMindConfig(HanConfig):
         sharing: What the positions share: encoders (`SE`), attention (`SA`), both or `none`. Embeddings and a
             pretrained encoder are always shared.
         baseline_residual: y0 also reaches the classifier directly, so that training starts from copying it.
+        baseline_dropout: The share of people whose y0 training hides. Above 0, the model also works without one.
+        residual: The heads see the narrative's own vector beside the state of the sequence layer.
     """
 
     model_type = "han-state-of-mind"
@@ -49,11 +56,28 @@ class HanStateOfMindConfig(HanConfig):
     positions: int | None = None
     sharing: Literal["none", "SE", "SA", "SEA"] = "SEA"
     baseline_residual: bool = False
+    baseline_dropout: float = 0.0
+    residual: bool = False
 
     def check(self) -> None:
         super().check()
         if self.positions is None and self.sharing != "SEA":
             raise ValueError(f"sharing={self.sharing!r} keeps weights for each position, so it needs `positions`.")
+        if not 0 <= self.baseline_dropout <= 1:
+            raise ValueError(f"baseline_dropout is {self.baseline_dropout}; it must be from 0 to 1.")
+
+    @property
+    def needs_baseline(self) -> bool:
+        """A baseline is one of the main head's labels, so a model of another kind reads none."""
+        return self.main_head.problem_type == ONE_LABEL and not self.baseline_dropout
+
+    def engine_settings(self, task: str) -> Settings:
+        return replace(
+            super().engine_settings(task),
+            positions=self.positions,
+            reads_by_position=max(self.copies()) > 1,
+            needs_baseline=self.needs_baseline,
+        )
 
     def copies(self) -> tuple[int, int]:
         positions = self.positions or 1

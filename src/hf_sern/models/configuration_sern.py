@@ -1,8 +1,10 @@
 """SERN's settings. The defaults are the paper's model."""
 
+from dataclasses import replace
 from typing import ClassVar, Literal
 
 from .configuration_base import TextModelConfig
+from .engine_base import Settings
 
 
 class SernConfig(TextModelConfig):
@@ -22,8 +24,9 @@ class SernConfig(TextModelConfig):
     """
 
     model_type = "sern"
-    keys_to_ignore_at_inference: ClassVar = ["state", "attentions"]
-    newest_format: ClassVar = 2
+    keys_to_ignore_at_inference: ClassVar = ["head_logits", "state", "attentions"]
+    newest_format: ClassVar = 3
+    first_format_with_heads: ClassVar = 3
 
     standardise: bool = False
     dialog_encoder: Literal["gru", "fc", "none"] = "gru"
@@ -43,6 +46,9 @@ class SernConfig(TextModelConfig):
             raise ValueError(f"turn_dropout is {self.turn_dropout}; it must be from 0 to 1.")
         if self.speaker_aware and self.attention_score == "none":
             raise ValueError("speaker_aware works through attention, so attention_score cannot be 'none'.")
+
+    def engine_settings(self, task: str) -> Settings:
+        return replace(super().engine_settings(task), speaker_aware=self.speaker_aware)
 
     @property
     def remembered_turns(self) -> int | None:

@@ -1,36 +1,64 @@
 """HAN: Stappen et al., "Context Modelling Using Hierarchical Attention Networks for Sentiment and Self-Assessed
 Emotion Detection in Spoken Narratives" (2019)."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import torch
 from torch import Tensor, nn
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
-from .collation import ABSENT
-from .configuration_han import HanConfig, HanStateOfMindConfig
-from .layers import Summariser
-from .modeling_base import TextModel, label_loss
-from .pipeline_narrative import NarrativeSentimentPipeline, StateOfMindPipeline
-from .ragged import length_mask, read_in_groups, scatter_rows
-from .text_encoder import TextEncoder, unpad_texts
+from .configuration_han import HanConfig
+from .engine_batching import ABSENT, SENTENCE_BUDGET
+from .modeling_base import TextModel
+from .modeling_encoder import TextEncoder, unpad_texts
+from .modeling_heads import Count, NamedHeads, by_head, heads_loss, on_scale
+from .modeling_layers import Summariser, length_mask, read_in_groups, scatter_rows
+from .pipeline_narrative import NarrativeSentimentPipeline
+
+
+@dataclass
+class HanModelOutput(ModelOutput):
+    """
+    Args:
+        last_hidden_state: (narratives, size), or for state of mind (people, narratives, size).
+        word_attentions: The weight of each token in its sentence, laid out like `input_ids`.
+        sentence_attentions: The weight of each sentence in its narrative, laid out like `text_lengths`.
+    """
+
+    last_hidden_state: Tensor | None = None
+    word_attentions: Tensor | None = None
+    sentence_attentions: Tensor | None = None
 
 
 @dataclass
 class HanOutput(ModelOutput):
     """
     Args:
-        logits: (narratives, labels), or for state of mind (people, narratives, labels).
-        word_attentions: The weight of each token in its sentence, laid out like `input_ids`.
-        sentence_attentions: The weight of each sentence in its narrative, laid out like `text_lengths`.
+        logits: The main head's: (narratives, labels), or for state of mind (people, narratives, labels).
+        word_attentions, sentence_attentions: As in `HanModelOutput`.
+        head_logits: The same as `logits`, for each named head.
     """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
     word_attentions: Tensor | None = None
     sentence_attentions: Tensor | None = None
+    head_logits: dict[str, Tensor] | None = None
+
+
+class Part(nn.Module):
+    """One method of a model, as a module that a back end can run or export. It holds the modules that it uses."""
+
+    def __init__(self, method: Callable[..., tuple[Tensor, ...]], model: nn.Module) -> None:
+        super().__init__()
+        self.method = method
+        self.used = nn.ModuleDict({name: each for name, each in model.named_children() if name != "text_encoder"})
+        self.training = model.training
+
+    def forward(self, *inputs: Tensor, **position: int) -> tuple[Tensor, ...]:
+        return self.method(*inputs, **position)
 
 
 class HanPreTrainedModel(TextModel):
@@ -56,7 +84,7 @@ class HanPreTrainedModel(TextModel):
         narrative_lengths: Tensor | None,
         output_attentions: bool,
     ) -> tuple[Tensor, dict[str, Tensor]]:
-        """Narrative vectors (rows, narratives, size), and on request the attention fields of `HanOutput`."""
+        """Narrative vectors (rows, narratives, size), and on request the attention fields of an output."""
         if text_lengths is None:
             raise ValueError("HAN needs text_lengths beside input_ids: pass all that its tokenizer returns.")
         is_sentence = text_lengths != ABSENT
@@ -68,121 +96,110 @@ class HanPreTrainedModel(TextModel):
 
         attentions = {}
         if text_vectors is None:
-            assert input_ids is not None, "Give input_ids or text_vectors."
             sentences, word_weights = self.text_encoder(  # equations 1 and 3 to 5
                 *unpad_texts(input_ids, text_lengths), None if positions is None else np.repeat(positions, counts)
             )
-            if output_attentions:
+            if output_attentions and input_ids is not None:
                 is_token = length_mask(text_lengths.clamp(min=0).sum(1), input_ids.shape[1])
                 attentions["word_attentions"] = scatter_rows(word_weights, is_token)
         else:
             sentences = text_vectors[is_sentence]
-        narratives, sentence_weights = read_in_groups(  # equation 2, and attention again
-            self.narrative_encoder, self.dropout(sentences.to(self.dtype)), counts, positions, 16384, lambda n: 32 * n
+        sentences = self.dropout(sentences.to(self.get_input_embeddings().weight.dtype))  # type: ignore[arg-type]
+        # Equation 2, and attention again.
+        narratives, sentence_weights = read_in_groups(
+            self.narrative_encoder, sentences, counts, positions, SENTENCE_BUDGET
         )
         if output_attentions:
             attentions["sentence_attentions"] = scatter_rows(sentence_weights, is_sentence)
         return self.dropout(scatter_rows(narratives, is_narrative)), attentions
 
+    def output(self, logits: Tensor, named: Tensor, attentions: dict[str, Tensor], *targets: Any) -> HanOutput:
+        head_logits = by_head(self.config, named)
+        loss = heads_loss(self.config, logits, head_logits, *targets)
+        return HanOutput(loss=loss, logits=logits, head_logits=head_logits, **attentions)
 
-class HanForSequenceClassification(HanPreTrainedModel):
-    """One label for a narrative."""
+
+class HanModel(HanPreTrainedModel):
+    """HAN's body: a vector for each narrative.
+
+    >>> tokenizer = HanTokenizer.from_texts(["We drove to the coast."], min_frequency=1)
+    >>> model = HanModel(HanConfig(vocab_size=len(tokenizer)))
+    >>> model(**tokenizer(["We drove. To the coast!"], return_tensors="pt")).last_hidden_state.shape
+    torch.Size([1, 100])
+    """
 
     config_class = HanConfig
-    pipeline_class = NarrativeSentimentPipeline
 
     def __init__(self, config: HanConfig) -> None:
         super().__init__(config)
-        self.classifier = nn.Linear(self.narrative_encoder.output_size, config.num_labels)
+        self.add_heads()
         self.post_init()
 
+    def add_heads(self) -> None:
+        """A body has none."""
+
+    @can_return_tuple
     def forward(
         self,
         input_ids: Tensor | None = None,
         text_lengths: Tensor | None = None,
-        labels: Tensor | None = None,
         text_vectors: Tensor | None = None,
         output_attentions: bool = False,
-        **loss_kwargs: Any,
-    ) -> HanOutput:
+    ) -> HanModelOutput:
         """
         Args:
             input_ids: (narratives, tokens), each narrative's sentences end to end, as from `tokenizer(texts)`.
             text_lengths: (narratives, sentences), the tokens in each sentence, -1 in padding.
-            labels: (narratives,)
             text_vectors: (narratives, sentences, size), sentence vectors in place of `input_ids`.
         """
         narratives, attentions = self.read_narratives(input_ids, text_vectors, text_lengths, None, output_attentions)
-        logits = self.classifier(narratives[:, 0])  # equation 7
-        loss = None if labels is None else label_loss(logits, labels, loss_kwargs.get("num_items_in_batch"))
-        return HanOutput(loss=loss, logits=logits, **attentions)
+        return HanModelOutput(last_hidden_state=narratives[:, 0], **attentions)
 
 
-class BaselineResidual(nn.Module):
-    """Adds a learned vote for each baseline y0 to the logits. It starts as a vote for y0 itself."""
+class HanForSequenceClassification(HanModel):
+    """HAN with its heads: labels or numbers for a narrative.
 
-    def __init__(self, labels: int) -> None:
-        super().__init__()
-        self.votes = nn.Parameter(torch.empty(labels, labels))
+    >>> tokenizer = HanTokenizer.from_texts(["We drove to the coast."], min_frequency=1)
+    >>> model = HanForSequenceClassification(HanConfig(vocab_size=len(tokenizer), num_labels=3))
+    >>> model(**tokenizer(["We drove. To the coast!"], return_tensors="pt")).logits.shape
+    torch.Size([1, 3])
+    """
 
-    def reset_parameters(self) -> None:
-        nn.init.eye_(self.votes)
+    pipeline_class = NarrativeSentimentPipeline
 
-    def forward(self, baseline: Tensor) -> Tensor:
-        return baseline @ self.votes
+    def add_heads(self) -> None:
+        self.classifier = nn.Linear(self.narrative_encoder.output_size, self.config.num_labels)
+        self.heads = NamedHeads(self.config, self.narrative_encoder.output_size)
 
-
-class HanForStateOfMind(HanPreTrainedModel):
-    """One label after each of a person's narratives, from their baseline and the narratives so far."""
-
-    config_class = HanStateOfMindConfig
-    pipeline_class = StateOfMindPipeline
-
-    def __init__(self, config: HanStateOfMindConfig) -> None:
-        super().__init__(config)
-        size, labels = self.narrative_encoder.output_size, config.num_labels
-        self.sequence = None
-        if config.sequence_layer:
-            self.sequence = nn.GRU(size + labels, config.sequence_hidden_size, batch_first=True)
-            size = config.sequence_hidden_size
-        self.classifiers = nn.ModuleList(nn.Linear(size, labels) for _ in range(config.positions or 1))
-        self.baseline_classifier = BaselineResidual(labels) if config.baseline_residual else None
-        self.post_init()
-
-    def forward(
+    @can_return_tuple
+    def forward(  # type: ignore[override]
         self,
         input_ids: Tensor | None = None,
         text_lengths: Tensor | None = None,
-        narrative_lengths: Tensor | None = None,
-        baseline: Tensor | None = None,
         labels: Tensor | None = None,
         text_vectors: Tensor | None = None,
         output_attentions: bool = False,
-        **loss_kwargs: Any,
+        targets: Mapping[str, Tensor] | None = None,
+        num_items_in_batch: Count | Mapping[str, Count] | None = None,
     ) -> HanOutput:
         """
         Args:
-            input_ids, text_lengths, text_vectors: As for one narrative, with all of a person's sentences in one row.
-            narrative_lengths: (people, narratives), the sentences in each narrative, -1 in padding.
-            baseline: (people,), the label y0 that each person gave before the first narrative.
-            labels: (people, narratives), -100 where there is none.
+            labels: The main head's targets: (narratives,) for one label or a number, and (narratives, labels) for
+                several. -100 or NaN stands where there is none.
+            targets: The same for named heads.
+
+        The other arguments are those of `HanModel`.
         """
-        if narrative_lengths is None or baseline is None:
-            raise ValueError("State of mind needs narrative_lengths and baseline: use tokenizer.encode_person.")
-        count, positions = narrative_lengths.shape[1], self.config.positions
-        if positions is not None and count > positions:
-            raise ValueError(f"This model has weights for {positions} narratives a person, and got {count}.")
-        states, attentions = self.read_narratives(
-            input_ids, text_vectors, text_lengths, narrative_lengths, output_attentions
-        )
-        y0 = nn.functional.one_hot(baseline, self.config.num_labels).to(states.dtype)[:, None]  # (people, 1, labels)
-        if self.sequence is not None:  # equation 6: y0 joins the first narrative, and zeros join the others
-            states = self.sequence(torch.cat([states, nn.functional.pad(y0, (0, 0, 0, count - 1))], -1))[0]
-        if positions is None:
-            logits = self.classifiers[0](states)
-        else:
-            logits = torch.stack([self.classifiers[k](states[:, k]) for k in range(count)], 1)  # equation 7
-        if self.baseline_classifier is not None:
-            logits = logits + self.baseline_classifier(y0)
-        loss = None if labels is None else label_loss(logits, labels, loss_kwargs.get("num_items_in_batch"))
-        return HanOutput(loss=loss, logits=logits, **attentions)
+        narratives, attentions = self.read_narratives(input_ids, text_vectors, text_lengths, None, output_attentions)
+        return self.output(*self.classify(narratives[:, 0]), attentions, labels, targets, num_items_in_batch)
+
+    def classify(self, narratives: Tensor) -> tuple[Tensor, Tensor]:
+        return on_scale(self.config.main_head, self.classifier(narratives)), self.heads(narratives)  # equation 7
+
+    def read_sentences(self, sentences: Tensor, lengths: Tensor, position: int = 0) -> tuple[Tensor, Tensor, Tensor]:
+        narratives, weights = self.narrative_encoder(sentences, lengths, position)
+        logits, named = self.classify(narratives)
+        return logits, weights, named
+
+    def parts(self) -> dict[str, nn.Module]:
+        return {"text_encoder": self.text_encoder.reader, "narrative": Part(self.read_sentences, self)}

@@ -1,65 +1,83 @@
 """SERN: Partaourides et al., "A Self-Attentive Emotion Recognition Network" (2019)."""
 
-import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import Tensor, nn
-from transformers.utils import ModelOutput
+from transformers.utils import ModelOutput, can_return_tuple
 
-from .collation import ABSENT
 from .configuration_sern import SernConfig
-from .dialog_context import DialogContext, SernState
-from .layers import Standardiser
-from .modeling_base import TextModel, label_loss, weights_digest
+from .engine_batching import ABSENT
+from .engine_context import TURNS_AT_ONCE
+from .modeling_base import TextModel
+from .modeling_context import DialogClassifier, DialogContext, SernState
+from .modeling_encoder import TextEncoder, unpad_texts
+from .modeling_heads import Count, by_head, heads_loss
+from .modeling_layers import Standardiser, scatter_rows
 from .pipeline_dialog import DialogEmotionPipeline
-from .ragged import scatter_rows
-from .text_encoder import TextEncoder, unpad_texts
 
-TURNS_AT_ONCE = 128  # attention is quadratic in this; a longer dialog goes on from the state
+
+@dataclass
+class SernModelOutput(ModelOutput):
+    """
+    Args:
+        last_hidden_state: (dialogs, turns, size), each turn in the light of the earlier ones.
+        state: Pass it to the next call to continue the dialogs.
+        attentions: (dialogs, turns, k), the weight on the turn k steps back. Column 0 is the turn itself.
+    """
+
+    last_hidden_state: Tensor | None = None
+    state: SernState | None = None
+    attentions: Tensor | None = None
 
 
 @dataclass
 class SernOutput(ModelOutput):
     """
     Args:
-        logits: (dialogs, turns, labels)
-        state: Pass it to the next call to continue the dialogs.
-        attentions: (dialogs, turns, k), the weight on the turn k steps back. Column 0 is the turn itself.
+        logits: (dialogs, turns, labels), of the main head.
+        state, attentions: As in `SernModelOutput`.
+        head_logits: The same as `logits`, for each named head.
     """
 
     loss: Tensor | None = None
     logits: Tensor | None = None
     state: SernState | None = None
     attentions: Tensor | None = None
+    head_logits: dict[str, Tensor] | None = None
 
 
-class SernForTokenClassification(TextModel):
-    """One label for each turn of a dialog, from that turn and the ones before it."""
+class SernModel(TextModel):
+    """SERN's body: a vector for each turn of a dialog, from that turn and the ones before it.
+
+    >>> tokenizer = SernTokenizer.from_texts(["Hi!", "Oh, you again."], min_frequency=1)
+    >>> model = SernModel(SernConfig(vocab_size=len(tokenizer)))
+    >>> model(**tokenizer.encode_dialogs([["Hi!", "Oh, you again."]])).last_hidden_state.shape
+    torch.Size([1, 2, 50])
+    """
 
     config_class = SernConfig
-    pipeline_class = DialogEmotionPipeline
+    context_class: ClassVar[type[DialogContext]] = DialogContext
 
     def __init__(self, config: SernConfig) -> None:
         super().__init__(config)
         self.text_encoder = TextEncoder(config)
-        self.context = DialogContext(config, self.text_encoder.output_size)
-        self._fingerprint: tuple[Any, bytes] = None, b""
+        self.context = self.context_class(config, self.text_encoder.output_size)
         self.post_init()
 
+    @can_return_tuple
     def forward(
         self,
         input_ids: Tensor | None = None,
         text_lengths: Tensor | None = None,
         speaker_ids: Tensor | None = None,
         state: SernState | None = None,
-        labels: Tensor | None = None,
         text_vectors: Tensor | None = None,
         attention_mask: Tensor | None = None,
         output_attentions: bool = False,
-        **loss_kwargs: Any,
-    ) -> SernOutput:
+    ) -> SernModelOutput:
         """
         Args:
             input_ids: (dialogs, tokens), each dialog's turns end to end, as from `tokenizer.encode_dialogs`.
@@ -67,9 +85,22 @@ class SernForTokenClassification(TextModel):
                 as long as `attention_mask` says.
             speaker_ids: (dialogs, turns). Only whether two are equal matters.
             state: From the call that read the earlier turns.
-            labels: (dialogs, turns), -100 where there is none.
             text_vectors: (dialogs, turns, size), utterance vectors in place of `input_ids`.
         """
+        turns = self._utterances(input_ids, text_lengths, speaker_ids, state, text_vectors, attention_mask)
+        (features,), attentions, state = self._read_turns(*turns, state, output_attentions)
+        return SernModelOutput(last_hidden_state=features, state=state, attentions=attentions)
+
+    def _utterances(
+        self,
+        input_ids: Tensor | None,
+        text_lengths: Tensor | None,
+        speaker_ids: Tensor | None,
+        state: SernState | None,
+        text_vectors: Tensor | None,
+        attention_mask: Tensor | None,
+    ) -> tuple[Tensor, Tensor]:
+        """A vector and a speaker for each turn."""
         if text_lengths is None:
             if attention_mask is None:
                 raise ValueError("SERN needs text_lengths beside input_ids: use tokenizer.encode_dialogs(dialogs).")
@@ -80,30 +111,31 @@ class SernForTokenClassification(TextModel):
                 raise ValueError("This model is speaker-aware and needs speaker_ids, as from tokenizer.encode_dialogs.")
             speaker_ids = torch.zeros_like(text_lengths)
         if text_vectors is None:
-            assert input_ids is not None, "Give input_ids or text_vectors."
             text_vectors = scatter_rows(self.text_encoder(*unpad_texts(input_ids, text_lengths))[0], is_turn)
+        return text_vectors, speaker_ids.masked_fill(~is_turn, ABSENT)
 
-        speaker_ids = speaker_ids.masked_fill(~is_turn, ABSENT)
-        logits, attentions, state = self.read_turns(text_vectors, speaker_ids, state, output_attentions)
-        loss = None if labels is None else label_loss(logits, labels, loss_kwargs.get("num_items_in_batch"))
-        return SernOutput(loss=loss, logits=logits, state=state, attentions=attentions)
-
-    def read_turns(
+    def _read_turns(
         self, utterances: Tensor, speaker_ids: Tensor, state: SernState | None, output_attentions: bool
-    ) -> tuple[Tensor, Tensor | None, SernState]:
-        """Logits, attention and the next state from utterance vectors, a block of turns at a time."""
+    ) -> tuple[list[Tensor], Tensor | None, SernState]:
+        """What the context gives for each turn, its attention and the next state, a block of turns at a time."""
         state = self.context.initial_state(len(utterances)) if state is None else state
         utterances = utterances.to(state.hidden.dtype)
-        logits, attentions = [], []
+        outputs, attentions = [], []
         for start in range(0, utterances.shape[1], TURNS_AT_ONCE):
             block = slice(start, start + TURNS_AT_ONCE)
-            block_logits, attention, *fields = self.context(utterances[:, block], speaker_ids[:, block], *state)
-            state = SernState(*fields)
-            logits.append(block_logits)
+            output, attention, hidden, memory, speakers, *more = self.context(
+                utterances[:, block], speaker_ids[:, block], *state
+            )
+            state = SernState(hidden, memory, speakers)
+            outputs.append([output, *more])
             if output_attentions:
                 attentions.append(attention)
         attentions = [nn.functional.pad(part, (0, attentions[-1].shape[2] - part.shape[2])) for part in attentions]
-        return torch.cat(logits, 1), torch.cat(attentions, 1) if attentions else None, state
+        return (
+            [torch.cat(blocks, 1) for blocks in zip(*outputs, strict=True)],
+            torch.cat(attentions, 1) if attentions else None,
+            state,
+        )
 
     @torch.no_grad()
     def standardise_on(self, input_ids: Tensor, text_lengths: Tensor, **_: Any) -> None:
@@ -114,9 +146,47 @@ class SernForTokenClassification(TextModel):
         self.context.standardiser.fit(self.eval().text_encoder(*batch)[0])
         self.train(was_training)
 
-    def fingerprint(self) -> bytes:
-        """Equal for two models only if one can go on from the other's state."""
-        version = self.weights_version()
-        if self._fingerprint[0] != version:
-            self._fingerprint = version, hashlib.sha256(weights_digest(self) + b"%r" % self.config.window).digest()
-        return self._fingerprint[1]
+
+class SernForTokenClassification(SernModel):
+    """SERN with its heads: labels or numbers for each turn of a dialog.
+
+    >>> tokenizer = SernTokenizer.from_texts(["Hi!", "Oh, you again."], min_frequency=1)
+    >>> config = SernConfig(vocab_size=len(tokenizer), num_labels=3, heads={"urgency": {"problem_type": "regression"}})
+    >>> output = SernForTokenClassification(config)(**tokenizer.encode_dialogs([["Hi!", "Oh, you again."]]))
+    >>> output.logits.shape, output.head_logits["urgency"].shape
+    (torch.Size([1, 2, 3]), torch.Size([1, 2, 1]))
+    """
+
+    context_class = DialogClassifier
+    pipeline_class = DialogEmotionPipeline
+
+    @can_return_tuple
+    def forward(  # type: ignore[override]
+        self,
+        input_ids: Tensor | None = None,
+        text_lengths: Tensor | None = None,
+        speaker_ids: Tensor | None = None,
+        state: SernState | None = None,
+        labels: Tensor | None = None,
+        text_vectors: Tensor | None = None,
+        attention_mask: Tensor | None = None,
+        output_attentions: bool = False,
+        targets: Mapping[str, Tensor] | None = None,
+        num_items_in_batch: Count | Mapping[str, Count] | None = None,
+    ) -> SernOutput:
+        """
+        Args:
+            labels: The main head's targets: (dialogs, turns) for one label or a number, and (dialogs, turns, labels)
+                for several. -100 or NaN stands where there is none.
+            targets: The same for named heads.
+
+        The other arguments are those of `SernModel`.
+        """
+        turns = self._utterances(input_ids, text_lengths, speaker_ids, state, text_vectors, attention_mask)
+        (logits, named), attentions, state = self._read_turns(*turns, state, output_attentions)
+        head_logits = by_head(self.config, named)
+        loss = heads_loss(self.config, logits, head_logits, labels, targets, num_items_in_batch)
+        return SernOutput(loss=loss, logits=logits, state=state, attentions=attentions, head_logits=head_logits)
+
+    def parts(self) -> dict[str, nn.Module]:
+        return {"text_encoder": self.text_encoder.reader, "dialog": self.context}

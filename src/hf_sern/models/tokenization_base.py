@@ -9,7 +9,8 @@ from tokenizers.models import WordLevel
 from tokenizers.trainers import WordLevelTrainer
 from transformers import TokenizersBackend
 
-from .sharing import PrivateByDefault
+from .engine_base import encode_texts
+from .installed import Installed, PrivateByDefault
 
 PAD, UNKNOWN = "[PAD]", "[UNK]"
 # Words as NLTK cuts them, "do" + "n't" and "it" + "'s"; any other character stands alone.
@@ -23,6 +24,8 @@ class TextTokenizer(PrivateByDefault, TokenizersBackend):
     @classmethod
     def from_pretrained(cls, source: Any, *args: Any, **kwargs: Any) -> Self:
         """As in transformers, but never with default settings in place of those of a missing file."""
+        if Installed.hooks and (shared := Installed.hooks.bundled_tokenizer(source)):
+            kwargs["tokenizer_file"] = str(shared)
         try:
             tokenizer = super().from_pretrained(source, *args, **kwargs)
         except OSError:
@@ -65,16 +68,8 @@ class TextTokenizer(PrivateByDefault, TokenizersBackend):
         )
 
     def encode_texts(self, texts: list[str], with_offsets: bool = False) -> list[Encoding]:
-        """Every text whole, whatever padding or truncation an earlier call has switched on."""
-        backend = self.backend_tokenizer
-        if backend.truncation or backend.padding:
-            backend.no_truncation()
-            backend.no_padding()
-        if not backend.encode_special_tokens:  # pickling loses this setting
-            backend.encode_special_tokens = True
-        if len(texts) == 1:  # spares a live turn the thread pool
-            return [backend.encode(texts[0], add_special_tokens=False)]
-        return (backend.encode_batch if with_offsets else backend.encode_batch_fast)(texts, add_special_tokens=False)
+        """Every text whole."""
+        return encode_texts(self.backend_tokenizer, texts, with_offsets)
 
 
 def end_to_end(token_lists: list[list[int]]) -> dict[str, list[int]]:

@@ -1,32 +1,15 @@
 """Turns raw narratives into HAN's inputs."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from tokenizers import Encoding
 from transformers import BatchEncoding
 
-from .collation import collate
-from .limits import MAX_NARRATIVE_CHARACTERS
-from .sentences import sentence_spans
+from .engine_batching import ABSENT
+from .engine_sentences import SplitNarrative, Splitting, split_narrative
+from .engine_turns import MAX_NARRATIVE_CHARACTERS, checked_text
 from .tokenization_base import TextTokenizer, end_to_end
-from .turns import checked_text
-
-
-class Splitting(NamedTuple):
-    """The tokenizer's settings. They are saved with it, so that training and use agree."""
-
-    language: str = "en"
-    split_at_conjunctions: bool = False
-    max_sentences: int | None = None  # the paper's T and L; by default nothing is cut
-    max_sentence_tokens: int | None = None
-
-
-class SplitNarrative(NamedTuple):
-    text: str
-    spans: list[tuple[int, int]]
-    sentences: list[Encoding]  # their offsets count from the start of the sentence
-    cut_tokens: int
+from .tokenization_collate import collate
 
 
 class HanTokenizer(TextTokenizer):
@@ -34,28 +17,19 @@ class HanTokenizer(TextTokenizer):
 
     @property
     def splitting(self) -> Splitting:
-        return Splitting(**{key: self.init_kwargs[key] for key in Splitting._fields if key in self.init_kwargs})
+        return Splitting.from_config(self.init_kwargs)
 
     def split(self, text: str, with_offsets: bool = False) -> SplitNarrative:
-        text, settings = checked_text(text, "the narrative", MAX_NARRATIVE_CHARACTERS), self.splitting
-        spans = sentence_spans(text, settings.language, settings.split_at_conjunctions)
-        # A line break within a sentence is a space, which a byte-level vocabulary would read differently.
-        texts = [text[start:end].replace("\r", " ").replace("\n", " ") for start, end in spans]
-        sentences = self.encode_texts(texts, with_offsets)
-        tokens = sum(map(len, sentences))
-        sentences = sentences[: settings.max_sentences]
-        if settings.max_sentence_tokens:
-            for sentence in sentences:
-                sentence.truncate(settings.max_sentence_tokens)
-        return SplitNarrative(text, spans[: len(sentences)], sentences, tokens - sum(map(len, sentences)))
+        text = checked_text(text, "the narrative", MAX_NARRATIVE_CHARACTERS)
+        return split_narrative(text, self.backend_tokenizer, self.splitting, with_offsets)
 
     def encode_narrative(self, text: str) -> dict[str, Any]:
         """One example for `hf_sern.collate`."""
         return narrative_example([self.split(text)])
 
-    def encode_person(self, narratives: Sequence[str], baseline: int) -> dict[str, Any]:
+    def encode_person(self, narratives: Sequence[str], baseline: int | None = None) -> dict[str, Any]:
         """One state-of-mind example for `hf_sern.collate`; `baseline` is the index of a label."""
-        return narrative_example([self.split(text) for text in narratives], baseline)
+        return narrative_example([self.split(text) for text in narratives], ABSENT if baseline is None else baseline)
 
     def __call__(
         self, text: str | Sequence[str], return_tensors: str | None = None, padding: Any = None, truncation: Any = None

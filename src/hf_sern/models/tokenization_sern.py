@@ -5,9 +5,9 @@ from typing import Any
 
 from transformers import BatchEncoding
 
-from .collation import IGNORED, collate
+from .engine_turns import is_sequence, read_turns, speaker_id
 from .tokenization_base import TextTokenizer, end_to_end
-from .turns import is_sequence, read_turns, speaker_id
+from .tokenization_collate import IGNORED, collate
 
 
 class SernTokenizer(TextTokenizer):

@@ -1,17 +1,18 @@
 """Int8 matrix products that keep every turn independent of the others.
 
 Stock dynamic quantisation takes one scale for a whole batch, which lets later turns and other people's chats into a
-result. Here each token has a range of its own. A few channels of a transformer hold values far larger than the rest,
-and would use that range up, so they are multiplied in fp32.
+result. Here a layer's scale is either static, measured once, or else each token has its own. In that case the few
+channels whose values are far larger than the rest, and would use the range up, are multiplied in fp32.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import onnx
-import torch
 from onnx.helper import make_node
-from torch import Tensor, nn
+
+Tensors = dict[str, np.ndarray]
 
 OUTLIER_CHANNELS = 6  # with the row's minimum and the bias, 8 columns
 CONSTANTS = {
@@ -20,21 +21,6 @@ CONSTANTS = {
     "int8.last_axis": np.array([-1]),
     "int8.one_after": np.array([0, 1]),
 }
-
-
-def outlier_channels(reader: nn.Module, probe: tuple[Tensor, Tensor]) -> dict[str, np.ndarray]:
-    """For each linear layer of the pretrained encoder, by the name of its weight: the inputs that peak on `probe`."""
-    channels: dict[str, np.ndarray] = {}
-
-    def record(name: str, inputs: Tensor) -> None:
-        channels[f"{name}.weight"] = inputs.abs().flatten(0, -2).amax(0).argsort()[-OUTLIER_CHANNELS:].numpy()
-
-    for name, module in reader.named_modules():
-        if isinstance(module, nn.Linear) and name.startswith("backbone.") and module.in_features % 2 == 0:
-            module.register_forward_pre_hook(lambda _, inputs, name=name: record(name, inputs[0]))
-    with torch.no_grad():
-        reader(*probe)
-    return channels
 
 
 def quantise_weight(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -48,46 +34,119 @@ def quantise_weight(weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.rint(weight / scale[:, None]).astype(np.int8), scale
 
 
-def quantise_matmuls(
-    graph: onnx.GraphProto, weights: Mapping[str, np.ndarray], outliers: Mapping[str, np.ndarray]
-) -> dict[str, np.ndarray]:
-    """Rewrite the layers named in `outliers`, in place. Returns the tensors that the new nodes read."""
-    transposed = {
-        node.output[0]: node.input[0]
-        for node in graph.node
-        if node.op_type == "Transpose" and node.input[0] in outliers
-    }
-    biased = {  # each product that a bias is added to, and that sum
-        node.input[1]: node for node in graph.node if node.op_type == "Add" and node.input[0] in weights
-    }
-    tensors, nodes, folded = dict(CONSTANTS), [], set()
-    for node in graph.node:
-        if node.op_type != "MatMul" or node.input[1] not in transposed:
-            nodes += [] if node.output[0] in folded else [node]
-            continue
-        x, y, weight = node.input[0], node.output[0], weights[transposed[node.input[1]]]
-        bias = np.zeros(len(weight), np.float32)
-        if y in biased:
-            bias, y = weights[biased[y].input[0]], biased[y].output[0]
-            folded.add(y)
-        if f"{x}.outliers" not in tensors:  # query, key and value read the same rows
-            tensors[f"{x}.outliers"] = channels = outliers[transposed[node.input[1]]]
-            tensors[f"{x}.mask"] = np.isin(np.arange(weight.shape[1]), channels, invert=True).astype(np.float32)
-            nodes += _quantise_rows(x, weight.shape[1])
+class Product(NamedTuple):
+    """`y = x @ weight.T + bias` in a graph."""
+
+    layer: str
+    x: str
+    y: str
+    weight: np.ndarray
+    bias: np.ndarray
+
+
+def quantise_static(graph: onnx.GraphProto, weights: Tensors, ranges: Mapping[str, Sequence[float]]) -> Tensors:
+    """Rewrite the layers named in `ranges`, in place. Returns the tensors that the new nodes read."""
+    tensors: Tensors = {}
+
+    def rewrite(product: Product) -> list[onnx.NodeProto]:
+        y, (low, high) = product.y, ranges[product.layer]
+        low, high = min(low, 0), max(high, 1e-6)
+        step, (integers, scale) = (high - low) / 255, quantise_weight(product.weight)
+        tensors[f"{y}.step"], tensors[f"{y}.zero"] = np.array(step, np.float32), np.array(round(-low / step), np.uint8)
+        tensors.update({f"{y}.weight": integers.T, f"{y}.scale": scale, f"{y}.bias": product.bias})
+        inputs = [f"{y}.bytes", f"{y}.weight", f"{y}.step", f"{y}.scale", f"{y}.zero", "", f"{y}.bias"]
+        return [
+            make_node("QuantizeLinear", [product.x, f"{y}.step", f"{y}.zero"], [f"{y}.bytes"]),
+            make_node("MatMulIntegerToFloat", inputs, [y], domain="com.microsoft"),
+        ]
+
+    _rewrite_products(graph, weights, ranges, rewrite)
+    return tensors
+
+
+def quantise_per_token(graph: onnx.GraphProto, weights: Tensors, outliers: Tensors) -> Tensors:
+    """The same for the layers named in `outliers`, which has the input channels that stay in fp32."""
+    tensors = dict(CONSTANTS)
+
+    def rewrite(product: Product) -> list[onnx.NodeProto]:
+        (layer, x, y, weight, bias), nodes = product, []
+        if f"{x}.outliers" not in tensors:  # several layers may read the same rows
+            tensors[f"{x}.outliers"] = outliers[layer]
+            tensors[f"{x}.mask"] = np.isin(np.arange(weight.shape[1]), outliers[layer], invert=True).astype(np.float32)
+            nodes = _quantise_rows(x, weight.shape[1])
         integers, scale = quantise_weight(weight * tensors[f"{x}.mask"])
         # x @ W + b = step * (bytes @ W) + outliers @ W[outliers] + minimum * sum(W) + b
         rest = np.vstack([weight[:, tensors[f"{x}.outliers"]].T, integers.sum(1, dtype=np.float32) * scale, bias])
-        tensors |= {f"{y}.weight": integers.T, f"{y}.scale": scale, f"{y}.rest_weight": rest}
-        product = [f"{x}.bytes", f"{y}.weight", "int8.one", f"{y}.scale"]
-        nodes += [
-            make_node("MatMulIntegerToFloat", product, [f"{y}.steps"], domain="com.microsoft"),
+        tensors.update({f"{y}.weight": integers.T, f"{y}.scale": scale, f"{y}.rest_weight": rest})
+        inputs = [f"{x}.bytes", f"{y}.weight", "int8.one", f"{y}.scale"]
+        return [
+            *nodes,
+            make_node("MatMulIntegerToFloat", inputs, [f"{y}.steps"], domain="com.microsoft"),
             make_node("Mul", [f"{y}.steps", f"{x}.step"], [f"{y}.most"]),
             make_node("MatMul", [f"{x}.rest", f"{y}.rest_weight"], [f"{y}.rest"]),
             make_node("Add", [f"{y}.most", f"{y}.rest"], [y]),
         ]
+
+    _rewrite_products(graph, weights, outliers, rewrite)
+    return tensors
+
+
+def integer_rows(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A table as int8, and a scale for each row. The scales are fp16 numbers, so rounding twice changes nothing."""
+    scales = np.maximum(np.abs(table).max(1, keepdims=True) / 127, 2.0**-14).astype(np.float16).astype(np.float32)
+    return np.rint(table / scales).astype(np.int8), scales
+
+
+def compact_embeddings(graph: onnx.GraphProto, weights: Tensors) -> Tensors:
+    """Look up in int8 those embedding tables that lose nothing by it, such as the bundled encoder's."""
+    tensors, nodes = {}, []
+    for node in graph.node:
+        name = node.input[0] if node.op_type == "Gather" else ""
+        if name not in weights or not _is_exact(weights[name][:64]) or not _is_exact(weights[name]):
+            nodes.append(node)
+            continue
+        (_, ids), y = node.input, node.output[0]
+        tensors[f"{name}.integers"], tensors[f"{name}.scales"] = integer_rows(weights[name])
+        nodes += [
+            make_node("Gather", [f"{name}.integers", ids], [f"{y}.integers"]),
+            make_node("Gather", [f"{name}.scales", ids], [f"{y}.scales"]),
+            make_node("Cast", [f"{y}.integers"], [f"{y}.steps"], to=onnx.TensorProto.FLOAT),
+            make_node("Mul", [f"{y}.steps", f"{y}.scales"], [y]),
+        ]
     del graph.node[:]
     graph.node.extend(nodes)
     return tensors
+
+
+def _is_exact(table: np.ndarray) -> bool:
+    return table.ndim == 2 and np.array_equal(np.multiply(*integer_rows(table)), table)
+
+
+def _rewrite_products(
+    graph: onnx.GraphProto,
+    weights: Tensors,
+    layers: Collection[str],
+    rewrite: Callable[[Product], list[onnx.NodeProto]],
+) -> None:
+    transposed = {
+        node.output[0]: node.input[0] for node in graph.node if node.op_type == "Transpose" and node.input[0] in layers
+    }
+    biased = {  # each product that a bias is added to, and that sum
+        node.input[1]: node for node in graph.node if node.op_type == "Add" and node.input[0] in weights
+    }
+    nodes, folded = [], set()
+    for node in graph.node:
+        if node.op_type != "MatMul" or node.input[1] not in transposed:
+            nodes += [] if node.output[0] in folded else [node]
+            continue
+        layer, y = transposed[node.input[1]], node.output[0]
+        bias = np.zeros(len(weights[layer]), np.float32)
+        if y in biased:
+            bias, y = weights[biased[y].input[0]], biased[y].output[0]
+            folded.add(y)
+        nodes += rewrite(Product(layer, node.input[0], y, weights[layer], bias))
+    del graph.node[:]
+    graph.node.extend(nodes)
 
 
 def _quantise_rows(x: str, width: int) -> list[onnx.NodeProto]:

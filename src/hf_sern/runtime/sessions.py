@@ -1,62 +1,124 @@
-"""ONNX Runtime sessions that take the place of modules."""
+"""The ONNX Runtime back end."""
 
-from typing import Any
+import ctypes
+import logging
+import os
+import threading
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, Self
+from weakref import WeakSet
 
-import onnx
+import numpy as np
 import onnxruntime
-import torch
-from torch import Tensor, nn
 
-from .graphs import context_graph, probe, reader_graph
+from ..models.engine_base import Arrays
+from ..models.engine_batching import Budget, token_budget
+from .exports import Export
 
-MAX_EXPORT_ERROR = 1e-3
-MAX_QUANTISATION_ERROR = 0.04  # of a vector; on MELD the worst probability moved about as much
+logger = logging.getLogger(__name__)
+
 # Up to this width, threads lose more to each other than they gain on one product. They take a group of texts each.
 ONE_THREAD_SIZE = 512
+TOKENS_FOR_A_THREAD = 256
+
+# Held while anything is exported or opened. A fork waits for it, or the child would inherit that work half done.
+building = threading.RLock()
+_backends: "WeakSet[OnnxBackend]" = WeakSet()
 
 
-class OnnxModule:
-    """It is called as `module` is, and has its other attributes."""
-
-    def __init__(self, module: nn.Module, graph: onnx.ModelProto, threads: int = 1) -> None:
+class Session:
+    def __init__(self, graph: bytes | Path, threads: int = 1, shared_weights: Path | None = None) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = self.threads = threads
+        options.intra_op_num_threads = threads
         options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets
         options.log_severity_level = 3
-        self.module = module
-        self.session = onnxruntime.InferenceSession(graph.SerializeToString(), options, ["CPUExecutionProvider"])
+        if shared_weights:
+            options.add_session_config_entry(
+                "session.model_external_initializers_file_folder_path", str(shared_weights)
+            )
+        self.session = onnxruntime.InferenceSession(
+            graph.read_bytes() if shared_weights and isinstance(graph, Path) else graph,
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is slower than its two parts
+        )
         self.inputs = [value.name for value in self.session.get_inputs()]
         self.outputs = [value.name for value in self.session.get_outputs()]
 
-    def __call__(self, *inputs: Any) -> list[Tensor]:
-        feed = {name: tensor.detach().numpy() for name, tensor in zip(self.inputs, inputs, strict=False)}
-        return list(map(torch.from_numpy, self.session.run(self.outputs, feed)))
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.module, name)
-
-    def error(self, inputs: tuple[Tensor, ...], then: nn.Module) -> float:
-        """How far the first output is from the module's, relative to its size, once both have passed through `then`."""
-        with torch.no_grad():
-            expected = then(self.module(*inputs)[0])
-        return float((then(self(*inputs)[0]) - expected).norm() / expected.norm().clamp(min=1e-6))
+    def __call__(self, *inputs: np.ndarray) -> Arrays:
+        return self.session.run(self.outputs, dict(zip(self.inputs, inputs, strict=True)))
 
 
-def checked_reader(model: Any, quantised: bool) -> tuple[OnnxModule, onnx.ModelProto]:
-    """Only a pretrained encoder is quantised, and one that int8 would distort stays in fp32."""
-    quantised = quantised and model.text_encoder.is_pretrained
-    graph = reader_graph(model, quantised)
-    threads = torch.get_num_threads() if model.text_encoder.output_size > ONE_THREAD_SIZE else 1
-    session = OnnxModule(model.text_encoder.reader, graph, threads)
-    # Standardising takes away what all vectors share, which would make an error look small.
-    standardiser = model.context.standardiser if hasattr(model, "context") else nn.Identity()
-    error = session.error(probe(model, seed=1), standardiser)
-    if quantised and not error <= MAX_QUANTISATION_ERROR:
-        return checked_reader(model, quantised=False)
-    if not quantised and not error <= MAX_EXPORT_ERROR:
-        raise ValueError(f"the exported encoder is off by {error:.2g} on another shape than it was traced with")
-    return session, graph
+class OnnxBackend:
+    def __init__(self, export: Export, threads: int | None = None) -> None:
+        self.export, self._wanted_threads, settings = export, threads, export.settings
+        self.description = f"ONNX Runtime in {export.precision}"
+        # Padding changes the last bit of a sum, which rounding to int8 would magnify into a different answer.
+        self.token_budget = Budget(TOKENS_FOR_A_THREAD) if settings["is_pretrained"] else token_budget(False, True)
+        self._initial_hidden = np.array(settings.get("initial_hidden", []), np.float32)
+        self._sessions: dict[str, Session] = {}
+        self._pool: ThreadPoolExecutor | None = None
+        self._open()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return OnnxBackend, (self.export, self._wanted_threads)
+
+    def _open(self) -> dict[str, Session]:
+        with building:
+            if not self._sessions:
+                threads = self._wanted_threads or usable_threads()
+                is_wide = self.export.settings["vector_size"] > ONE_THREAD_SIZE
+                self._pool = ThreadPoolExecutor(threads) if threads > 1 and not is_wide else None
+                if is_wide:
+                    self.token_budget = self.token_budget._replace(cells=max(self.token_budget.cells, 1024))
+                self._sessions = {
+                    part: Session(
+                        graph, threads if is_wide and part == "text_encoder" else 1, self.export.shared_weights
+                    )
+                    for part, graph in self.export.graphs.items()
+                }
+                _backends.add(self)
+            return self._sessions
+
+    def run(self, part: str, *inputs: np.ndarray) -> Arrays:
+        return (self._sessions or self._open())[part](*inputs)
+
+    def run_groups(self, part: str, groups: Sequence[tuple[np.ndarray, np.ndarray, int]]) -> Iterable[Arrays]:
+        session = (self._sessions or self._open())[part]
+        each = self._pool.map if self._pool and len(groups) > 1 else map
+        return each(lambda group: session(*group[:2]), groups)
+
+    def initial_hidden(self) -> np.ndarray:
+        return self._initial_hidden
+
+    def fingerprint(self) -> bytes:
+        return bytes.fromhex(self.export.settings["fingerprint"])
+
+    def current(self) -> Self:
+        return self
 
 
-def context_session(model: Any) -> OnnxModule:
-    return OnnxModule(model.context, context_graph(model))
+def report_fallback(backend: OnnxBackend) -> None:
+    level = logging.WARNING if backend.export.settings["fallback"] else logging.DEBUG
+    logger.log(level, "This model runs on %s.", backend.description)
+
+
+def usable_threads() -> int:
+    """As PyTorch would choose."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    wanted = os.environ.get("OMP_NUM_THREADS", "")
+    return int(wanted) if wanted.isdigit() and int(wanted) else cores
+
+
+def _start_anew_in_a_fork() -> None:
+    """A child inherits sessions without their threads. Using one would wait for ever, and so would freeing it."""
+    for backend in _backends:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(backend._sessions))
+        backend._sessions, backend._pool, backend._wanted_threads = {}, None, 1
+    building._at_fork_reinit()  # type: ignore[attr-defined]
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=building.acquire, after_in_parent=building.release, after_in_child=_start_anew_in_a_fork)

@@ -11,8 +11,8 @@ import yaml
 from huggingface_hub import EvalResult
 from matplotlib.figure import Figure
 
-from ..models.card import CARD, PICTURE, RECIPE, as_text, card_text, table
-from ..registration import TASKS
+from ..hub.card import CARD, PICTURE, RECIPE, as_text, card_text, table
+from ..tasks import TASKS
 from .origins import corpus_source, hub_start, saved_origins
 
 # Our key, the Hub's type of metric, and its name.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..corpora import label_names, load_dialogs, load_narratives
-from ..models.collation import IGNORED
+from ..models.tokenization_collate import IGNORED
 from ..models.tokenization_han import narrative_example
 
 

@@ -11,7 +11,7 @@ from huggingface_hub import cached_assets_path
 from safetensors.numpy import load_file, save_file
 from scipy.special import softmax
 
-from ..registration import TASKS
+from ..tasks import TASKS
 from .cases import Case, encode_cases
 from .hardware import mixed_precision
 from .origins import start_location
@@ -39,7 +39,9 @@ def _teacher_logits(cases: Sequence[Case], labels: Sequence[str], recipe: Recipe
     if teacher.config.labels != list(labels):
         raise ValueError(f"The teacher's labels are {teacher.config.labels}, and those of the data are {list(labels)}.")
     inputs = [case.pipeline_input(labels) for case in cases]
-    name = hashlib.sha256(ascii((teacher.stamp(), teacher.config.to_json_string(), inputs)).encode()).hexdigest()[:32]
+    name = hashlib.sha256(
+        ascii((teacher.weights_digest(), teacher.config.to_json_string(), inputs)).encode()
+    ).hexdigest()[:32]
     store = Path(cached_assets_path("hf_sern", subfolder="teacher_logits")) / f"{name}.safetensors"
     if not store.exists():
         logger.info("The teacher reads the train split.")

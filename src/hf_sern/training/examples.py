@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import torch
 
-from ..models.collation import IGNORED
+from ..models.tokenization_collate import IGNORED
 
 Example = dict[str, np.ndarray]
 FILLER = -1  # the index of the example without labels that `with_filler` adds

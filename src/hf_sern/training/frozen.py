@@ -10,7 +10,7 @@ import torch
 from huggingface_hub import cached_assets_path
 from tqdm.auto import tqdm
 
-from ..models.modeling_base import weights_digest
+from ..models.modeling_digest import rounded_digest
 from .hardware import mixed_precision
 
 TEXTS_AT_ONCE = 2048
@@ -39,7 +39,7 @@ def with_text_vectors(
 def open_store(model: Any) -> sqlite3.Connection:
     config, is_mixed = model.config, torch.is_autocast_enabled(model.device.type)
     settings = config.word_pooling, config.piece_tokens, config.prefix_ids, config.suffix_ids, is_mixed
-    name = hashlib.sha256(weights_digest(model.text_encoder) + repr(settings).encode()).hexdigest()[:32]
+    name = hashlib.sha256(rounded_digest(model.text_encoder) + repr(settings).encode()).hexdigest()[:32]
     store = sqlite3.connect(cached_assets_path("hf_sern", subfolder="text_vectors") / f"{name}.sqlite", timeout=60)
     store.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
     return store

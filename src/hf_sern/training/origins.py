@@ -10,9 +10,9 @@ import yaml
 from transformers.utils import cached_file
 
 from ..corpora import DIALOG_CORPORA, NARRATIVE_CORPORA, Source
-from ..hub import HUB, is_hub_id
-from ..models.card import RECIPE
-from ..registration import TASKS
+from ..hub.card import RECIPE
+from ..hub.names import HUB, is_hub_id
+from ..tasks import TASKS
 
 LOCAL = "(local)"
 # As their cards state. These are the encoders of the recipes that ship with hf_sern.

@@ -11,14 +11,24 @@ import yaml
 from transformers import PreTrainedConfig
 
 from ..corpora import DIALOG_CORPORA, NARRATIVE_CORPORA
-from ..models.tokenization_han import Splitting
-from ..registration import TASKS
+from ..models.engine_sentences import Splitting
+from ..tasks import TASKS
 
 _PACKAGE = Path(__file__).parents[1]
 RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parents[1] / "recipes"
 
 # Training works these out from the data and the encoder.
-DERIVED_CONFIG_FIELDS = {"format_version", "vocab_size", "encoder_config", "prefix_ids", "suffix_ids", "scripts"}
+DERIVED_CONFIG_FIELDS = {
+    "format_version",
+    "vocab_size",
+    "encoder_config",
+    "prefix_ids",
+    "suffix_ids",
+    "scripts",
+    "head",
+    "heads",
+    "activation_ranges",
+}
 # They say where a run goes, not what it learns.
 RUN_FIELDS = {"data_dir", "output_dir", "overwrite", "progress", "push_to_hub", "public", "skip_test"}
 

@@ -16,8 +16,8 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 from transformers import set_seed
 
-from ..hub import check_push, push
-from ..models.card import RECIPE
+from ..hub.card import RECIPE
+from ..hub.checkpoints import check_push, push
 from .cards import write_card
 from .cases import Case, all_labels, all_texts, cases_digest, encode_cases, label_rarity, load_cases, training_targets
 from .distillation import taught_cases

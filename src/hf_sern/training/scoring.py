@@ -10,8 +10,8 @@ from accelerate.utils import gather_object
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from ..models.collation import collate
-from ..models.pipeline_base import batches
+from ..models.engine_batching import batches
+from ..models.tokenization_collate import collate
 from .cases import Case, all_labels
 from .metrics import EmotionMetrics
 

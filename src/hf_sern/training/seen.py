@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from ..models.sharing import SEEN
+from ..hub.repos import SEEN
 from .cases import Case
 
 

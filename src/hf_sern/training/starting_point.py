@@ -11,8 +11,8 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from ..models.legibility import common_scripts
-from ..registration import TASKS
+from ..models.engine_legibility import common_scripts
+from ..tasks import TASKS
 from .chat_tokens import with_chat_tokens
 from .hardware import uses_cpu
 from .origins import run_origins, start_location

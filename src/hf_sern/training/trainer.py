@@ -10,7 +10,7 @@ from safetensors.torch import save_model
 from transformers import AutoConfig, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 from transformers.utils import SAFE_WEIGHTS_NAME
 
-from ..models.collation import collate
+from ..models.tokenization_collate import collate
 from .examples import GlobalBatches, with_filler
 from .hardware import fastest_precision, uses_cpu
 from .origins import start_location

@@ -1,11 +1,16 @@
 """The parts of a model card that need no training run, and which weights a card is about."""
 
+import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from huggingface_hub import ModelCardData
+
+from ..models.engine_heads import NUMBER, ONE_LABEL, Head
+from ..models.modeling_digest import rounded_digest
+from ..tasks import TASKS, Task
 
 CARD = "README.md"
 PICTURE = "confusion_matrix.png"
@@ -13,14 +18,6 @@ RECIPE = "recipe.yaml"
 # They describe one set of weights, and go only where those go.
 RUN_FILES = (PICTURE, RECIPE, "validation_results.json", "test_results.json")
 
-ABOUT = {
-    "dialog-emotion": "labels each turn of a dialog from that turn and the ones before it. It is a SERN, after "
-    'Partaourides et al. (2019), "A Self-Attentive Emotion Recognition Network".',
-    "narrative-sentiment": "labels a whole narrative, reading words into sentences and sentences into a story. It is a "
-    "hierarchical attention network (HAN), after Stappen et al. (2019).",
-    "state-of-mind": "labels a person's state after each of their narratives, given their state before the first. It "
-    "is a hierarchical attention network (HAN), after Stappen et al. (2019).",
-}
 _STAMP = re.compile(r"<!-- hf_sern: this card is about the weights (\w+)\. Keep this line\. -->")
 _USAGE = re.compile(r'^(pipe = pipeline\("[\w-]+").*\)', re.MULTILINE)
 
@@ -29,13 +26,13 @@ def card_text(
     model: Any, title: str | None = None, run: str | None = None, limits: Sequence[str] = (), **metadata: Any
 ) -> str:
     """A whole card. `run` holds the sections about a training run; without it, the card claims no results."""
-    config, task = model.config, model.pipeline_class.task_name
-    title = title or f"A model for {task}"
+    config, task = model.config, TASKS[model.pipeline_class.task_name]
+    title = title or f"A model for {task.name}"
     origins = getattr(config, "origins", [])
     data = ModelCardData(
         library_name="transformers",
         pipeline_tag="text-classification",
-        tags=["hf_sern", task, "custom_code"],
+        tags=["hf_sern", task.name, "custom_code"],
         license="other",
         license_name="terms-of-the-training-data",
         inference=False,  # the Hub's widget would run the stock pipeline of that tag
@@ -50,15 +47,16 @@ def card_text(
         terms.append(("any data that they were trained on elsewhere", "its owner", "its owner's terms"))
     sections = [
         f"---\n{data.to_yaml()}\n---",
-        f"<!-- hf_sern: this card is about the weights {model.stamp()}. Keep this line. -->",
+        f"<!-- hf_sern: this card is about the weights {stamp(model)}. Keep this line. -->",
         f"# {title}",
-        f"This model {ABOUT[task]}",
-        f"Labels: {', '.join(map(as_text, config.labels))}. Parameters: {model.num_parameters():,}.",
+        f"This model {task.about}",
+        f"It gives {_described(config.main_head)}. Parameters: {model.num_parameters():,}.",
+        *(f"As {as_text(name)}, it gives {_described(head)}." for name, head in config.named_heads.items()),
         "## Use",
-        f'```python\nimport hf_sern\nfrom transformers import pipeline\n\npipe = pipeline("{task}", model=".")\n'
-        f"print(pipe({_example(task, config.labels)}))\n```",
+        f'```python\nimport hf_sern\nfrom transformers import pipeline\n\npipe = pipeline("{task.name}", model=".")\n'
+        f"print(pipe({_example(task, config)}))\n```",
         "A saved or pushed copy also runs without hf_sern, as `pipeline(model=..., trust_remote_code=True)`. It then "
-        f"needs {'torch and transformers' if task == 'dialog-emotion' else 'torch, transformers and sentencex'}.",
+        f"needs {'torch and transformers' if task.reads_dialogs else 'torch, transformers and sentencex'}.",
         run or "## Results\n\nNo results were recorded for these weights. `hf-sern evaluate` scores them on your data.",
         "## Limits",
         "\n".join(f"- {limit}" for limit in [*_limits(task, config), *limits]),
@@ -68,6 +66,11 @@ def card_text(
         table(["made from", "credit", "terms"], terms),
     ]
     return "\n\n".join(sections) + "\n"
+
+
+def stamp(model: Any) -> str:
+    """Ties a card to the weights and labels that it is about."""
+    return hashlib.sha256(rounded_digest(model) + ascii(model.config.labels).encode()).hexdigest()[:16]
 
 
 def stamp_of(card: str) -> str | None:
@@ -90,23 +93,28 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
     return "\n".join(f"| {' | '.join(map(str, row))} |" for row in [header, ["---"] * len(header), *rows])
 
 
-def _example(task: str, labels: Sequence[str]) -> str:
-    story = "I was nervous all week. Then the letter came, and we danced in the kitchen."
-    examples: Mapping[str, Any] = {
-        "dialog-emotion": [{"speaker": "Ana", "text": "I got the job!"}, {"speaker": "Ben", "text": "No way, really?"}],
-        "narrative-sentiment": story,
-        "state-of-mind": {"baseline": labels[0], "narratives": [story]},
-    }
-    return json.dumps(examples[task], ensure_ascii=False)
+def _described(head: Head) -> str:
+    if head.problem_type == NUMBER:
+        return "a number" + (f" from {head.bounds[0]:g} to {head.bounds[1]:g}" if head.bounds else "")
+    return f"{'one' if head.problem_type == ONE_LABEL else 'any'} of the labels {', '.join(map(as_text, head.labels))}"
 
 
-def _limits(task: str, config: Any) -> list[str]:
+def _example(task: Task, config: Any) -> str:
+    example: object = "I was nervous all week. Then the letter came, and we danced in the kitchen."
+    if task.reads_dialogs:
+        example = [{"speaker": "Ana", "text": "I got the job!"}, {"speaker": "Ben", "text": "No way, really?"}]
+    elif task.reads_people:
+        example = {**({"baseline": config.labels[0]} if config.needs_baseline else {}), "narratives": [example]}
+    return json.dumps(example, ensure_ascii=False)
+
+
+def _limits(task: Task, config: Any) -> list[str]:
     limits = [
         "It reads text alone and guesses how it would be labelled. It cannot know what anyone feels, so base no "
         "decision about a person on it.",
         "It is less accurate on text that differs from its training data in language, setting or style.",
     ]
-    if task != "dialog-emotion":
+    if not task.reads_dialogs:
         limits.insert(0, "**This is no diagnostic tool.** Do not use it to assess anyone's mental health.")
     elif config.remembered_turns:
         limits.append(f"A turn attends to the {config.remembered_turns} turns before it, and to none that follow.")

@@ -6,8 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .limits import MAX_SPEAKERS, MAX_TURN_CHARACTERS
+# Below these everything is read; past them the refusal comes before any work.
+MAX_TURN_CHARACTERS = 100_000
+MAX_NARRATIVE_CHARACTERS = 2_000_000
+MAX_SPEAKERS = 10_000
 
+_SILENT_ROLES = ("system", "tool", "function", "function_call", "observation")
 _PLAIN_PARTS = ("text", "input_text", "output_text")
 _UNSAID_PARTS = ("reasoning", "reasoning_text", "summary_text", "thinking", "tool_result")
 
@@ -50,6 +54,8 @@ def read_turn(message: Any, place: str, spoken: int) -> Turn:
     speaker: Any = None
     text: Any = message
     if isinstance(message, Mapping):
+        if "value" in message and "text" not in message and "content" not in message:  # ShareGPT
+            message = {"role": message.get("from"), **message, "text": message["value"]}
         role = message.get("role")
         speaker = next((message[key] for key in ("speaker", "name", "role") if message.get(key) is not None), None)
         is_call = bool(message.get("tool_calls") or message.get("function_call"))
@@ -71,7 +77,7 @@ def read_turn(message: Any, place: str, spoken: int) -> Turn:
 
 def _is_silent(role: Any) -> bool:
     """With a capital, "Developer" is a person's job."""
-    return isinstance(role, str) and (role.lower() in ("system", "tool", "function") or role == "developer")
+    return isinstance(role, str) and (role.lower() in _SILENT_ROLES or role == "developer")
 
 
 def _text_parts(content: Iterable[Any], place: str) -> str:

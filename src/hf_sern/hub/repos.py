@@ -1,6 +1,5 @@
 """How models, tokenizers and pipelines go to the Hub: privately, in one commit, and with a card that is true."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,57 +17,46 @@ SEEN = "seen_hashes.txt"  # it stays in the run's folder: a guessed text could b
 GITIGNORE = f"training_args.bin\n*.tfevents.*\n{SEEN}\n"
 
 
-class PrivateByDefault:
-    def save_pretrained(self, save_directory: Any, *args: Any, push_to_hub: bool = False, **kwargs: Any) -> Any:
-        folder = Path(save_directory)
-        folder.mkdir(parents=True, exist_ok=True)
-        names = ("repo_id", "private", "token", "commit_message", "create_pr")
-        hub_options = {name: kwargs.pop(name) for name in names if name in kwargs}
-        saved = self._save_files(os.fspath(save_directory), *args, **kwargs)
-        if not (folder / ".gitignore").exists():
-            (folder / ".gitignore").write_text(GITIGNORE)
-        if push_to_hub and kwargs.get("is_main_process", True):
-            self.push_to_hub(hub_options.pop("repo_id", folder.resolve().name), **hub_options)
-        return saved
+def write_gitignore(folder: Path) -> None:
+    if not (folder / ".gitignore").exists():
+        (folder / ".gitignore").write_text(GITIGNORE)
 
-    def _save_files(self, folder: str, *args: Any, **kwargs: Any) -> Any:
-        return super().save_pretrained(folder, *args, **kwargs)  # type: ignore[misc]
 
-    def push_to_hub(
-        self,
-        repo_id: str,
-        *,
-        private: bool | None = None,
-        token: bool | str | None = None,
-        commit_message: str | None = None,
-        commit_description: str | None = None,
-        revision: str | None = None,
-        create_pr: bool = False,
-        max_shard_size: int | str = "50GB",
-        tags: list[str] | str | None = None,
-    ) -> Any:
-        """As in transformers, but private unless `private=False`: a word vocabulary can hold names from chats."""
-        api = HfApi(token=token)
-        with TemporaryDirectory() as temporary, hub_errors(repo_id):
-            self.save_pretrained(temporary, max_shard_size=max_shard_size)  # so that nothing else can go up
-            files = {path.name: path for path in sorted(Path(temporary).iterdir())}
-            repo_id = open_repo(api, repo_id, private is not False, create_pr)
-            if revision and not create_pr and not revision.startswith("refs/pr"):
-                api.create_branch(repo_id, branch=revision, exist_ok=True)
-            stale = _settle_card(api, repo_id, revision, files)
-            if CARD in files:
-                card = ModelCard(pointed_at(files[CARD].read_text(encoding="utf-8"), repo_id))
-                more_tags = [tags] if isinstance(tags, str) else tags or []
-                card.data["tags"] = list(dict.fromkeys([*(card.data.get("tags") or []), *more_tags]))
-                card.save(files[CARD])
-            return api.create_commit(
-                repo_id,
-                [*map(CommitOperationDelete, stale), *(CommitOperationAdd(name, files[name]) for name in files)],
-                commit_message=commit_message or f"Upload {type(self).__name__}",
-                commit_description=commit_description,
-                revision=revision,
-                create_pr=create_pr,
-            )
+def push(
+    saveable: Any,
+    repo_id: str,
+    *,
+    private: bool,
+    token: bool | str | None = None,
+    commit_message: str | None = None,
+    commit_description: str | None = None,
+    revision: str | None = None,
+    create_pr: bool = False,
+    max_shard_size: int | str = "50GB",
+    tags: list[str] | str | None = None,
+) -> Any:
+    """Upload a model, tokenizer or pipeline. The arguments are those of `push_to_hub` in transformers."""
+    api = HfApi(token=token)
+    with TemporaryDirectory() as temporary, hub_errors(repo_id):
+        saveable.save_pretrained(temporary, max_shard_size=max_shard_size)  # so that nothing else can go up
+        files = {path.name: path for path in sorted(Path(temporary).iterdir())}
+        repo_id = open_repo(api, repo_id, private, create_pr)
+        if revision and not create_pr and not revision.startswith("refs/pr"):
+            api.create_branch(repo_id, branch=revision, exist_ok=True)
+        stale = _settle_card(api, repo_id, revision, files)
+        if CARD in files:
+            card = ModelCard(pointed_at(files[CARD].read_text(encoding="utf-8"), repo_id))
+            more_tags = [tags] if isinstance(tags, str) else tags or []
+            card.data["tags"] = list(dict.fromkeys([*(card.data.get("tags") or []), *more_tags]))
+            card.save(files[CARD])
+        return api.create_commit(
+            repo_id,
+            [*map(CommitOperationDelete, stale), *(CommitOperationAdd(name, files[name]) for name in files)],
+            commit_message=commit_message or f"Upload {type(saveable).__name__}",
+            commit_description=commit_description,
+            revision=revision,
+            create_pr=create_pr,
+        )
 
 
 def open_repo(api: HfApi, repo_id: str, private: bool, create_pr: bool = False) -> str:

@@ -1,4 +1,4 @@
-"""The top of SERN: an encoder over the turns, causal self-attention and the classifier, with the state they carry."""
+"""The top of SERN: an encoder over the turns, causal self-attention and the heads, with the state they carry."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,10 @@ import torch
 from torch import Tensor, nn
 from transformers import initialization
 
-from .collation import ABSENT
 from .configuration_sern import SernConfig
-from .layers import Standardiser, masked_softmax, take_steps
+from .engine_batching import ABSENT
+from .modeling_heads import NamedHeads, on_scale
+from .modeling_layers import Standardiser, masked_softmax, take_steps
 
 # A head's penalty for each turn of distance, before the softplus. It starts at 0.2, or at 0.5 and 0.1 in a pair.
 INITIAL_PENALTY, INITIAL_FADING = [-1.5], [-0.4, -2.2]
@@ -41,6 +42,8 @@ class TurnScore(nn.Module):
 
 
 class DialogContext(nn.Module):
+    """Features of each turn in the light of the earlier ones."""
+
     def __init__(self, config: SernConfig, utterance_size: int) -> None:
         super().__init__()
         self.window, self.residual = config.remembered_turns, config.residual
@@ -62,7 +65,7 @@ class DialogContext(nn.Module):
         if config.residual:
             features += self.size + utterance_size if self.dense is None else self.size
         self.interaction = nn.Linear(features, config.interaction_size) if config.interaction_size else None
-        self.classifier = nn.Linear(features + (config.interaction_size or 0), config.num_labels)
+        self.output_size = features + (config.interaction_size or 0)
 
     def reset_parameters(self) -> None:
         nn.init.zeros_(self.initial_hidden)
@@ -79,7 +82,7 @@ class DialogContext(nn.Module):
     ) -> tuple[Tensor, ...]:
         """Continue dialogs by some turns: `utterances` is (dialogs, turns, size), `speaker_ids` ABSENT in padding.
 
-        Takes the fields of a `SernState`. Returns logits (dialogs, turns, labels), the attention paid to the turn k
+        Takes the fields of a `SernState`. Returns features (dialogs, turns, size), the attention paid to the turn k
         steps back (dialogs, turns, k), and the fields of the state after each dialog's last real turn.
         """
         states = utterances = self.standardiser(utterances)  # (dialogs, turns, size)
@@ -102,13 +105,13 @@ class DialogContext(nn.Module):
         features = [head @ keys for head in weights] or [states]  # equation 13
         if self.residual:
             features += [states, utterances] if self.dense is None else [states]
-        logits = self._classify(torch.cat(features, -1))
+        output = self._combine(torch.cat(features, -1))
 
-        attention = torch.stack(weights).sum(0).detach() if weights else visible.to(logits.dtype)
+        attention = torch.stack(weights).sum(0).detach() if weights else visible.to(output.dtype)
         lags = places if self.window is None else places[: self.window + 1]
         by_lag = attention.gather(2, (now - lags).clamp(min=0).expand(attention.shape[0], -1, -1)) * (lags <= now)
         by_lag = by_lag / by_lag.sum(-1, keepdim=True).clamp(min=1)
-        return logits, by_lag, *self._next_state(hidden, states, keys, key_speakers, speaker_ids)
+        return output, by_lag, *self._next_state(hidden, states, keys, key_speakers, speaker_ids)
 
     def _attend(self, states: Tensor, keys: Tensor, visible: Tensor, distance: Tensor, own: Tensor) -> list[Tensor]:
         """Equation 12, for each head."""
@@ -126,12 +129,12 @@ class DialogContext(nn.Module):
             for head, mask in enumerate(masks)
         ]
 
-    def _classify(self, features: Tensor) -> Tensor:
+    def _combine(self, features: Tensor) -> Tensor:
         if self.dense is None:  # or else the states have had their dropout
             features = self.dropout(features)
         if self.interaction is not None:
             features = torch.cat([features, self.dropout(nn.functional.gelu(self.interaction(features)))], -1)
-        return self.classifier(features)
+        return features
 
     def _next_state(
         self, hidden: Tensor, states: Tensor, keys: Tensor, key_speakers: Tensor, speaker_ids: Tensor
@@ -144,3 +147,16 @@ class DialogContext(nn.Module):
             slots = slots[:, -self.window :] if self.window else slots[:, :0]
         speakers = key_speakers.gather(1, slots.clamp(min=0)).masked_fill(slots < 0, ABSENT)
         return SernState(hidden, take_steps(keys, slots.clamp(min=0)), speakers)
+
+
+class DialogClassifier(DialogContext):
+    def __init__(self, config: SernConfig, utterance_size: int) -> None:
+        super().__init__(config, utterance_size)
+        self.main_head = config.main_head
+        self.classifier = nn.Linear(self.output_size, config.num_labels)
+        self.heads = NamedHeads(config, self.output_size)
+
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:  # type: ignore[override]
+        """The main head's logits in place of the features, and at the end those of the named heads."""
+        features, *rest = super().forward(*inputs)
+        return on_scale(self.main_head, self.classifier(features)), *rest, self.heads(features)

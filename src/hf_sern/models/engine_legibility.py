@@ -1,8 +1,28 @@
-"""Tells text that a model cannot read by its writing system."""
+"""Tells text that a model cannot read."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from tokenizers import Tokenizer
+
+
+class Doubt(NamedTuple):
+    warning: str
+    is_guess: bool = True  # the scores mean nothing, and are flattened
+
+
+class Legibility:
+    def __init__(self, scripts: list[str] | None, tokenizer: Tokenizer, tokenizer_config: Mapping[str, Any]) -> None:
+        self.scripts, self.unknown_id = scripts, tokenizer.token_to_id(str(tokenizer_config.get("unk_token")))
+
+    def doubt(self, text: str, tokens: list[int]) -> Doubt | None:
+        if script := foreign_script(text, self.scripts):
+            return Doubt(f"This model was not trained on the {script} script, so the label is a guess.")
+        if tokens and tokens.count(self.unknown_id) == len(tokens):
+            return Doubt("This model knows none of these words or symbols.", is_guess=False)
+        return None
 
 
 def script_counts(texts: Iterable[str]) -> Counter[str]:

@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .ragged import spans
+from .engine_batching import spans
 
 # The encoders that take a mask for each pair of tokens, and whether their positions start after the padding id.
 PACKABLE = {"bert": False, "roberta": True, "xlm-roberta": True}
@@ -34,12 +34,11 @@ def packed_states(backbone: Any, ids: Tensor, mask: Tensor) -> Tensor:
         )
 
     config, owners = backbone.config, pack(texts, -1)
+    dtype = backbone.get_input_embeddings().weight.dtype  # a DataParallel replica has no `dtype`
     states = backbone(
         input_ids=pack(ids[mask], 0),
         position_ids=pack(steps + (config.pad_token_id + 1 if PACKABLE[config.model_type] else 0), 0),
-        attention_mask=torch.where(owners[:, None, :, None] == owners[:, None, None], 0.0, -torch.inf).to(
-            backbone.dtype
-        ),
+        attention_mask=torch.where(owners[:, None, :, None] == owners[:, None, None], 0.0, -torch.inf).to(dtype),
     )[0]
     tokens = states.flatten(0, 1).index_select(0, cells)
     return (

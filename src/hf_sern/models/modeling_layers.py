@@ -1,9 +1,50 @@
 """The encoder-and-pooling layer that turns words into a sentence, and sentences into a narrative."""
 
+from collections.abc import Callable
+
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from .ragged import length_mask
+from .engine_batching import Budget, padded_groups
+
+
+def length_mask(lengths: Tensor, width: int) -> Tensor:
+    return torch.arange(width, device=lengths.device) < lengths[:, None]
+
+
+def scatter_rows(rows: Tensor, mask: Tensor) -> Tensor:
+    """The inverse of `padded[mask]`, with zeros for padding."""
+    padded = rows.new_zeros(*mask.shape, *rows.shape[1:])
+    padded[mask] = rows
+    return padded
+
+
+def read_in_groups(
+    read: Callable[[Tensor, Tensor, int], tuple[Tensor, Tensor]],
+    items: Tensor,
+    lengths: np.ndarray,
+    positions: np.ndarray | None,
+    budget: Budget,
+) -> tuple[Tensor, Tensor]:
+    """Sequences that lie end to end in `items` to a vector for each, and a weight for each item, with gradients.
+
+    `read(padded, lengths, position)` does that for one group.
+    """
+
+    def tensor(array: np.ndarray) -> Tensor:
+        return torch.from_numpy(array).to(items.device)
+
+    groups, total = padded_groups(lengths, positions, budget), len(items)
+    items = torch.cat([items, items.new_zeros(1, *items.shape[1:])])
+    outputs = [
+        read(items.index_select(0, tensor(cells.ravel())).unflatten(0, cells.shape), tensor(lengths[rows]), position)
+        for rows, cells, position in groups
+    ]
+    row_order = np.argsort(np.concatenate([group.rows for group in groups]))
+    cell_order = np.argsort(np.concatenate([group.cells.ravel() for group in groups]), kind="stable")[:total]
+    vectors, weights = torch.cat([each for each, _ in outputs]), torch.cat([each.flatten() for _, each in outputs])
+    return vectors.index_select(0, tensor(row_order)), weights.detach().index_select(0, tensor(cell_order))
 
 
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:

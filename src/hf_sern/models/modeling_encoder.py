@@ -2,23 +2,25 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.utils.checkpoint import checkpoint
 from transformers import AutoModel
 
 from .configuration_base import TextModelConfig
-from .layers import Summariser
-from .packing import PACKABLE, packed_states
-from .ragged import length_mask, offsets, read_in_groups
+from .engine_batching import Budget, cut_into_pieces, token_budget
+from .modeling_layers import Summariser, length_mask, read_in_groups
+from .modeling_packing import PACKABLE, packed_states
 
 PACKED_TOKENS = 2**16  # in one call, counted as if each text were as long as the longest
 
 
-def unpad_texts(input_ids: Tensor, text_lengths: Tensor) -> tuple[Tensor, np.ndarray]:
+def unpad_texts(input_ids: Tensor | None, text_lengths: Tensor) -> tuple[Tensor, np.ndarray]:
     """A batch's tokens end to end, and the length of each of its texts."""
+    if input_ids is None:
+        raise ValueError("Give input_ids or text_vectors.")
     tokens = input_ids[length_mask(text_lengths.clamp(min=0).sum(1), input_ids.shape[1])]
     return tokens, text_lengths[text_lengths >= 0].cpu().numpy()
 
@@ -75,9 +77,7 @@ class TextEncoder(nn.Module):
         self.piece_tokens = config.piece_tokens
         self.is_pretrained = config.encoder_config is not None
         self.output_size = self.reader.summariser.output_size
-        self.spare_tokens = 32  # padding that costs as much as one more call of the reader
-        self.group_tokens = 1024  # a CPU is fastest while a group fits its cache
-        self.run_all: Callable[..., Any] = map
+        self.gradient_checkpointing = False
 
     def forward(
         self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None = None
@@ -88,23 +88,18 @@ class TextEncoder(nn.Module):
         if lengths.max() <= self.piece_tokens:
             return self._read(tokens, lengths, positions)
 
-        counts = np.maximum(-(-lengths // self.piece_tokens), 1)
-        owners = np.repeat(np.arange(len(lengths)), counts)
-        already_read = (np.arange(len(owners)) - offsets(counts)[owners]) * self.piece_tokens
-        piece_lengths = np.minimum(lengths[owners] - already_read, self.piece_tokens)
+        owners, piece_lengths, shares = cut_into_pieces(lengths, self.piece_tokens)
         pieces, weights = self._read(tokens, piece_lengths, None if positions is None else positions[owners])
-        shares = np.maximum(piece_lengths, 1) / np.maximum(lengths[owners], 1)
         vectors = pieces.new_zeros(len(lengths), self.output_size).index_add(
             0, torch.from_numpy(owners).to(pieces.device), pieces * torch.from_numpy(shares).to(pieces)[:, None]
         )
         return vectors, weights * torch.from_numpy(np.repeat(shares, piece_lengths)).to(weights)
 
     def _read(self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None) -> tuple[Tensor, Tensor]:
-        # One more group costs a transformer a fixed overhead, and a recurrent network an overhead for every step.
-        scale = 1 if tokens.device.type == "cpu" else 16  # a GPU has room for much more padding
-        spare, read = self.spare_tokens * scale, partial(read_in_groups, self.reader, tokens, lengths, positions)
-        if self.training and self.reader.packs():
-            return read(PACKED_TOKENS, lambda _: PACKED_TOKENS)
-        if self.is_pretrained:
-            return read(self.group_tokens * scale, lambda _: spare, self.run_all)
-        return read(16384 * scale, lambda width: spare * width, self.run_all)
+        budget = token_budget(self.is_pretrained, tokens.device.type == "cpu")
+        if self.reader.packs():
+            budget = Budget(PACKED_TOKENS, PACKED_TOKENS)
+        read: Callable[..., tuple[Tensor, Tensor]] = self.reader
+        if self.gradient_checkpointing and self.training and not self.is_pretrained:  # an encoder has its own
+            read = partial(checkpoint, self.reader, use_reentrant=False)
+        return read_in_groups(read, tokens, lengths, positions, budget)

@@ -1,0 +1,1 @@
+"""Model cards, saved folders and the Hugging Face Hub."""
