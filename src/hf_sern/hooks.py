@@ -1,24 +1,34 @@
-"""What the installed package adds to the classes in `models`, which reach it through `Installed.hooks`."""
+"""What the installed package adds to the classes in `models`, which reach it through `Installed.hooks`.
 
+All is imported on first use: registering can happen in the middle of any of the package's own imports.
+"""
+
+from pkgutil import resolve_name
 from typing import Any
 
-from .hub.repos import push, write_gitignore
-from .hub.saving import finish_saving
 from .models.engine_base import Engine
-from .runtime.bundled import bundled_tokenizer, bundled_weights, with_migrations
-from .runtime.following import FollowingBackend
 
-__all__ = ["annotate", "bundled_tokenizer", "bundled_weights", "equip", "finish_saving", "push", "write_gitignore"]
+_HOMES = {
+    "annotate": "files.annotation",
+    "bundled_tokenizer": "runtime.bundled",
+    "bundled_weights": "runtime.bundled",
+    "finish_saving": "hub.saving",
+    "push": "hub.repos",
+    "write_gitignore": "hub.repos",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(name)
+    return resolve_name(f"hf_sern.{_HOMES[name]}:{name}")
 
 
 def equip(engine: Engine, model: Any, backend: str) -> Engine:
     """Give a pipeline's engine the back end that was asked for."""
+    from .runtime.bundled import with_migrations
+    from .runtime.following import FollowingBackend
+
     if backend != "torch":
         engine.backend = FollowingBackend(model, backend)
     return with_migrations(engine)
-
-
-def annotate(engine: Engine, table: Any, **columns: str | None) -> Any:
-    from .files import annotation  # the readers are slow to import
-
-    return annotation.annotate(engine, table, **columns)
