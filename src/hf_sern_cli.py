@@ -1,4 +1,4 @@
-"""The `hf-sern` command line. It lives outside the package, whose import loads torch, so that --help is instant.
+"""The `hf-sern` command line. It needs only the standard library, so that --help is instant.
 
 A subcommand is a function here that declares its flags, and a module `hf_sern.commands.NAME` with `run(args)`.
 """
@@ -19,24 +19,30 @@ _COLUMN_HELP = {
     "speaker": "who said it",
     "dialog": "which dialog the turn belongs to",
     "position": "the number of the turn or narrative",
-    "person": "who wrote the narrative (state-of-mind)",
+    "time": "when it was said or written",
+    "date": "on which day, if that has a column of its own",
+    "parent": "the id of the post that this one answers",
+    "person": "who wrote the narrative",
     "baseline": "the person's state before the first narrative (state-of-mind)",
-    "label": "the true label",
-    "split": "train, validation or test",
     "id": "the row's id",
 }
 
 
 def predict(parser: ArgumentParser) -> None:
     """Label the turns of dialogs, or narratives, in your own files."""
-    parser.add_argument("files", nargs="*", metavar="FILE", help="files or folders; none, or -, is standard input")
+    parser.add_argument(
+        "files", nargs="*", metavar="FILE", help="files, folders or zips; none, or -, is standard input"
+    )
     parser.add_argument("--model", help=f"{_MODEL_HELP} (default: the bundled model)")
     add_task_flag(parser)
     parser.add_argument("-o", "--output", metavar="PATH", help="write a .csv, .jsonl, .parquet or .html file")
-    parser.add_argument("--summary", action="store_true", help="one row for each dialog and speaker")
+    digest = parser.add_mutually_exclusive_group()
+    digest.add_argument("--summary", action="store_true", help="a row for each dialog and speaker, or person and week")
+    digest.add_argument("--worst", type=int, metavar="N", help="the N dialogs most in need of attention, a row each")
     parser.add_argument("--explain", action="store_true", help="add the turns, or sentences, that were attended to")
     parser.add_argument("--live", action="store_true", help="answer each line of standard input as it arrives")
-    add_file_flags(parser, ["text", "speaker", "dialog", "position", "person", "baseline"])
+    add_device_flag(parser)
+    add_file_flags(parser, _COLUMN_HELP)
 
 
 def train(parser: ArgumentParser) -> None:
@@ -63,6 +69,7 @@ def evaluate(parser: ArgumentParser) -> None:
         "-o", "--output", metavar="PATH", help="predictions as .csv, .jsonl or .parquet, or an .html page"
     )
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    add_device_flag(parser)
     parser.set_defaults(arguments=[])
 
 
@@ -75,8 +82,8 @@ def phrases(parser: ArgumentParser) -> None:
     parser.add_argument("--top", type=int, default=15, help="words, and phrases, for each class (default: 15)")
     parser.add_argument("--min_narratives", type=int, default=2, help="that a phrase must stand in (default: 2)")
     parser.add_argument("-o", "--output", metavar="PATH", help="write a .csv, .jsonl or .parquet file")
+    add_device_flag(parser)
     add_file_flags(parser, ["text"])
-    parser.set_defaults(position_column=None)
 
 
 def push(parser: ArgumentParser) -> None:
@@ -106,8 +113,12 @@ def add_task_flag(parser: ArgumentParser) -> None:
     )
 
 
+def add_device_flag(parser: ArgumentParser) -> None:
+    parser.add_argument("--device", default="cpu", help="such as cuda or mps (default: cpu)")
+
+
 def add_file_flags(parser: ArgumentParser, roles: Iterable[str]) -> None:
-    """The flags of `files.open_table`, and a --ROLE_column for each of `roles`."""
+    """The flags of `hf_sern.read`, and a --ROLE_column for each of `roles`."""
     columns = parser.add_argument_group("columns", "Usual names are recognised. '' says that there is no such column.")
     for role in roles:
         columns.add_argument(f"--{role}_column", metavar="NAME", help=_COLUMN_HELP[role])
@@ -116,6 +127,7 @@ def add_file_flags(parser: ArgumentParser, roles: Iterable[str]) -> None:
     reading.add_argument("--delimiter", metavar="CHARACTER", help="between the cells of a CSV file, or 'tab'")
     reading.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: UTF-8, or the byte-order mark)")
     reading.add_argument("--sheet", metavar="NAME", help="of an Excel workbook")
+    reading.add_argument("--date_order", choices=("dmy", "mdy"), help="whether 01/02/2024 has its day or month first")
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -135,6 +147,8 @@ def parse(argv: Sequence[str]) -> Namespace:
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse(sys.argv[1:] if argv is None else argv)
     try:
+        if argv is None:  # the process is ours, and not a Python caller's
+            import_module("hf_sern.commands.stopping").stop_cleanly()
         import_module(f"hf_sern.commands.{args.command}").run(args)
         sys.stdout.flush()
     except BrokenPipeError:
@@ -142,7 +156,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except KeyboardInterrupt:
         return 130
-    except (ValueError, TypeError, OSError) as error:
+    except (ValueError, OSError) as error:
         from hf_sern.commands.terminal import tell
 
         names_file = isinstance(error, OSError) and error.filename is not None

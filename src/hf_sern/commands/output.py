@@ -7,7 +7,6 @@ import os
 import re
 import shutil
 import sys
-import tempfile
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,10 +14,12 @@ from dataclasses import dataclass, field
 from datetime import date, time
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
-import pyarrow as pa
-import pyarrow.parquet as pq
+from .stopping import scratch_folder
+
+if TYPE_CHECKING:
+    import pyarrow as pa
 
 Item = TypeVar("Item")
 SUFFIXES = (".csv", ".jsonl", ".parquet", ".html")
@@ -27,13 +28,13 @@ _PARQUET_BATCH = 4096
 
 
 @dataclass
-class Sheet:
+class Output:
     """Rows to write. A row may lack some of the columns."""
 
     columns: Sequence[str]
     rows: Callable[[], Iterable[Mapping[str, Any]]]  # called once for each pass
     spread: Mapping[str, Sequence[str]] = field(default_factory=dict)  # dict columns that CSV gives a column a key
-    types: Mapping[str, pa.DataType] = field(default_factory=dict)  # for Parquet, where they are already known
+    types: Mapping[str, "pa.DataType"] = field(default_factory=dict)  # for Parquet, where they are already known
 
 
 def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Path:
@@ -56,8 +57,8 @@ def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Path:
 def whole_file(path: Path) -> Iterator[Path]:
     """A draft to write, which takes the place of `path` only if the block ends without an error."""
     target = path.resolve()
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".hf-sern-") as folder:
-        draft = Path(folder, target.name)
+    with scratch_folder(beside=target.parent) as folder:
+        draft = folder / target.name
         yield draft
         if target.exists():
             shutil.copymode(target, draft)  # a private file stays private
@@ -69,19 +70,19 @@ def write_page(path: Path, page: object) -> None:
         draft.write_bytes(str(page).encode())
 
 
-def write_sheet(path: Path, sheet: Sheet) -> None:
+def write_output(path: Path, output: Output) -> None:
     """Write CSV, JSON Lines or Parquet, as the suffix says."""
     write = {".csv": _write_csv, ".jsonl": _write_jsonl, ".parquet": _write_parquet}[path.suffix.lower()]
     with whole_file(path) as draft:
-        write(draft, sheet)
+        write(draft, output)
 
 
 def to_json(value: Any, ascii_only: bool = True) -> str:
     """Strict JSON. In ASCII it is safe on any terminal and in any locale."""
     try:
-        return json.dumps(value, default=_to_text, allow_nan=False, ensure_ascii=ascii_only)
+        return _ENCODERS[ascii_only](value)
     except ValueError:
-        return json.dumps(_finite(value), default=_to_text, ensure_ascii=ascii_only)
+        return _ENCODERS[ascii_only](_finite(value))
 
 
 def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -89,43 +90,56 @@ def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     return iter(lambda: list(islice(iterator, size)), [])
 
 
-def _write_jsonl(path: Path, sheet: Sheet) -> None:
+def _write_jsonl(path: Path, output: Output) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
-        stream.writelines(to_json(row) + "\n" for row in sheet.rows())
+        stream.writelines(to_json(row) + "\n" for row in output.rows())
 
 
-def _write_csv(path: Path, sheet: Sheet) -> None:
-    parts = [(column, key) for column in sheet.columns for key in sheet.spread.get(column, [""])]
+def _write_csv(path: Path, output: Output) -> None:
+    parts = [(column, key) for column in output.columns for key in output.spread.get(column, [""])]
     with path.open("w", encoding="utf-8-sig", newline="") as stream:  # Excel needs the mark to read UTF-8
         writer = csv.writer(stream)
         writer.writerow(_csv_cell(f"{column}.{key}" if key else column) for column, key in parts)
-        for row in sheet.rows():
-            cells = ((row.get(column) or {}).get(key) if key else row.get(column) for column, key in parts)
-            writer.writerow(map(_csv_cell, cells))
+        plan = [(column, output.spread.get(column)) for column in output.columns]
+        for row in output.rows():
+            cells: list[Any] = []
+            for column, keys in plan:
+                if keys:
+                    cells += map((row.get(column) or {}).get, keys)
+                else:
+                    cells.append(_csv_cell(row.get(column)))
+            writer.writerow(cells)
 
 
 def _csv_cell(value: Any) -> Any:
-    if value is None or isinstance(value, int | float):
-        return value if value == value else None
-    text = _to_text(value)
-    return "'" + text if _FORMULA.match(text) else text
+    if not isinstance(value, str):
+        if value is None or isinstance(value, (int, float)):
+            return value if value == value else None
+        value = _to_text(value)
+    return "'" + value if _FORMULA.match(value) else value
 
 
-def _write_parquet(path: Path, sheet: Sheet) -> None:
-    types = {column: sheet.types.get(column, pa.null()) for column in sheet.columns}
-    for batch in chunks(sheet.rows(), _PARQUET_BATCH):
-        for column in types.keys() - sheet.types.keys():
+def _write_parquet(path: Path, output: Output) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    types = {column: output.types.get(column, pa.null()) for column in output.columns}
+    unknown = types.keys() - output.types.keys()
+    for batch in chunks(output.rows() if unknown else (), _PARQUET_BATCH):
+        for column in unknown:
             types[column] = _widen(types[column], [row.get(column) for row in batch])
     schema = pa.schema({column: pa.string() if kind == pa.null() else kind for column, kind in types.items()})
     texts = [column for column, kind in types.items() if kind == pa.string()]
     with pq.ParquetWriter(path, schema) as writer:
-        for batch in chunks(sheet.rows(), _PARQUET_BATCH):
+        for batch in chunks(output.rows(), _PARQUET_BATCH):
             rows = [{**row, **{key: _to_text(row[key]) for key in texts if row.get(key) is not None}} for row in batch]
             writer.write_table(pa.Table.from_pylist(rows, schema))
 
 
-def _widen(kind: pa.DataType, values: list[Any]) -> pa.DataType:
+def _widen(kind: "pa.DataType", values: list[Any]) -> "pa.DataType":
     """A type that holds `values` as well as what `kind` holds. Text holds anything."""
+    import pyarrow as pa
+
     classes = set(map(type, values)) - {type(None)}
     if kind == pa.string() or (len(classes) > 1 and classes != {int, float}):
         return pa.string()
@@ -143,6 +157,12 @@ def _to_text(value: Any) -> str:
     if isinstance(value, bytes):
         return b64encode(value).decode()
     return to_json(value, ascii_only=False) if isinstance(value, dict | list | tuple) else str(value)
+
+
+_ENCODERS = [
+    json.JSONEncoder(default=_to_text, allow_nan=False, ensure_ascii=ascii_only, check_circular=False).encode
+    for ascii_only in (False, True)
+]
 
 
 def _finite(value: Any) -> Any:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from datasets import DatasetDict, DatasetInfo, DownloadManager, Features, GeneratorBasedBuilder, SplitGenerator
+from datasets import Dataset, DatasetDict, DatasetInfo, DownloadManager, Features, GeneratorBasedBuilder, SplitGenerator
 
 from .reading import code_digest, digest, local_path
 from .schema import SPLITS, UNLABELLED, Dialog, Narrative, dialog_features, narrative_features
@@ -37,6 +37,7 @@ class CorpusBuilder(GeneratorBasedBuilder):
     source: ClassVar[Source]
     layout: ClassVar[str]  # what data_dir must hold, to follow "Expected"
     choices: ClassVar[Choices] = {}
+    is_private: ClassVar[bool] = False  # then its rows stay in memory, and no cache gets a copy
     labels: Sequence[str]  # needed only once every split has been read
 
     def __init__(self, data_dir: str | os.PathLike[str], *, splits: Sequence[str] = SPLITS, **options: Any) -> None:
@@ -62,6 +63,11 @@ class CorpusBuilder(GeneratorBasedBuilder):
         raise NotImplementedError
 
     def load(self) -> DatasetDict:
+        if self.is_private:
+            return DatasetDict({each.name: self._in_memory(each) for each in self._split_generators(None)})
+        folder = Path(self._cache_dir_root, self.dataset_name)
+        folder.mkdir(exist_ok=True)
+        folder.chmod(0o700)  # a licence may forbid others to read it
         self.download_and_prepare()
         return self.as_dataset()
 
@@ -113,7 +119,7 @@ class CorpusBuilder(GeneratorBasedBuilder):
     def _finish(self, split: str, rows: list[Any]) -> list[Any]:
         return rows
 
-    def _split_generators(self, dl_manager: DownloadManager) -> list[SplitGenerator]:
+    def _split_generators(self, dl_manager: DownloadManager | None) -> list[SplitGenerator]:
         # All reading happens here: `datasets` hides the message of an error raised in _generate_examples.
         try:
             rows = {split: self._finish(split, self.read(split)) for split in self.splits}
@@ -128,6 +134,10 @@ class CorpusBuilder(GeneratorBasedBuilder):
         for note in self.info.description.splitlines():
             logger.warning("%s: %s", self.source.title, note)
         return [SplitGenerator(split, gen_kwargs={"rows": iter(rows[split])}) for split in rows]
+
+    def _in_memory(self, split: SplitGenerator) -> Dataset:
+        rows = [row for _, row in self._generate_examples(**split.gen_kwargs)]
+        return Dataset.from_list(rows, self.info.features, self.info.copy(), split.name)
 
     def _label_numbers(self) -> dict[str | None, int]:
         return {None: UNLABELLED} | {name: number for number, name in enumerate(self.labels)}

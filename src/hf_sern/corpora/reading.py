@@ -78,5 +78,5 @@ def digest(files: Iterable[Path], root: Path) -> str:
 def code_digest() -> str:
     """Covers the code that turns files into rows, so that an upgrade never meets an older version's cache."""
     package = Path(__file__).parents[1]
-    shared = [*package.glob("files/**/*.py"), package / "models/engine_turns.py"]
+    shared = [*package.glob("files/**/*.py"), package / "models" / "engine_turns.py"]
     return digest([*package.glob("corpora/**/*.py"), *package.glob("corpora/**/*.txt"), *shared], package)

@@ -1,27 +1,27 @@
 """What users' dialog and narrative tables share: finding the files, the columns, the labels and the splits."""
 
-import math
-import re
-import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from hf_sern.files import Row, Table, cell_key, list_files, open_table
-from hf_sern.files.table import unclear_order
+from hf_sern.files import Row, Table, cell_key, cell_text, open_table
+from hf_sern.files import Source as FileSource
+from hf_sern.files.cells import without_case
+from hf_sern.files.formats import SUFFIXES, TEXT_SUFFIXES
+from hf_sern.files.grouping import Grouping
+from hf_sern.files.items import Item
+from hf_sern.files.reading import READER_OPTIONS
+from hf_sern.files.table import Options
+from hf_sern.tasks import Task
 
 from .builder import Choices, CorpusBuilder, Source
-from .reading import look_up, whole_number
+from .reading import look_up, visible_files, whole_number
 from .schema import RATINGS, SENTIMENTS, SPLITS
 from .splitting import SPLIT_NAMES, hold_out, split_in_name
 
 MAX_LABELS = 1_000
-READER_OPTIONS = ("format", "delimiter", "encoding", "sheet")
-# How R, pandas, SQL and Excel write a cell that has no value.
-NO_VALUE = re.compile(r"|NA|[Nn]/[Aa]|NaN|nan|NULL|null|#N/A|#[A-Z/0]+[!?]")
 
 
 @dataclass(slots=True)
@@ -32,10 +32,10 @@ class Record:
     row_name: str  # unique among the files
     text: str
     label: str | None
-    group: str | None  # the dialog or the person
+    group: str | None  # the dialog or the person; None for a row that stands alone
     id: str | None
     speaker: str | None
-    position: str | None
+    position: float | None
     baseline: str | None
     split: str | None
 
@@ -45,21 +45,16 @@ def column_options(*roles: str) -> Choices:
     return dict.fromkeys(names, ()) | {"as_split": (None, *SPLITS)}
 
 
-def tidy_name(cell: str | None) -> str:
-    """One spelling for an id or a label, whichever program wrote it. Empty if the cell has no value."""
-    name = " ".join(unicodedata.normalize("NFKC", cell or "").split())
-    return "" if NO_VALUE.fullmatch(name) else re.sub(r"^(-?\d+)\.0$", r"\1", name)
-
-
-def label_name(cell: str | None) -> str | None:
-    return tidy_name(cell).lower() or None
+def label_name(cell: object) -> str | None:
+    return cell_key(cell).lower() or None
 
 
 class TableBuilder(CorpusBuilder):
     source = Source(title="your table", credit="its owner", licence="its owner's terms", url=None)
+    is_private = True
+    task: ClassVar[Task]  # whose way of grouping and ordering rows applies
     group: ClassVar[str]  # the role of the column whose rows must stay in one split
-    roles: ClassVar[dict[str, bool]]  # the columns to look for, and whether each is required
-    max_characters: ClassVar[int]
+    roles: ClassVar[dict[str, bool]] = {"label": True, "split": False}  # beside the task's; True where it is required
 
     def files(self, split: str) -> list[Path]:
         if path := self.tables.get(split) or self.tables.get("train"):
@@ -72,12 +67,9 @@ class TableBuilder(CorpusBuilder):
         """The file of each split that has one. Other splits come out of the train file."""
         files = [self.root]
         if self.root.is_dir():
-            try:
-                files = [path for path in list_files(self.root)[0] if path.parent == self.root]
-            except ValueError:
-                files = []
+            files = [path for path in visible_files(self.root) if path.suffix.lower() in SUFFIXES]
             # Plain text beside a table is a read-me or a transcript.
-            files = [path for path in files if path.suffix.lower() != ".txt"] or files
+            files = [path for path in files if path.suffix.lower() not in TEXT_SUFFIXES] or files
         if not files:
             raise self.not_found("it holds no table")
         if len(files) == 1:
@@ -92,9 +84,7 @@ class TableBuilder(CorpusBuilder):
         """Whether the files or a column say which rows are for testing."""
         if "train" not in self.tables or len(self.tables) > 1:
             return True
-        return bool(
-            self.open(self.tables["train"]).find_columns({"text": False, "split": False}, self.options)["split"]
-        )
+        return "split" in self.open(self.tables["train"]).find_columns({"text": False, "split": False}, self.options)
 
     def records(self, split: str) -> list[Record]:
         return [record for record in self._all_records if record.split == split]
@@ -119,35 +109,35 @@ class TableBuilder(CorpusBuilder):
         return labels
 
     def open(self, path: Path) -> Table:
-        reader_options: dict[str, Any] = {name: self.options.get(name) for name in (*READER_OPTIONS, "text_column")}
-        return open_table(path, **reader_options)
+        return open_table(FileSource.of_path(path, self.options.get("encoding")), self.options)
 
-    def read_records(self, path: Path) -> Iterator[Record]:
+    def grouping(self, table: Table, options: Options) -> Grouping:
+        return Grouping(table, self.task, options, self.roles)
+
+    def read_records(self, path: Path) -> list[Record]:
+        """One dialog or person after another, each in reading order."""
         table = self.open(path)
-        return self.records_of(table, path, table.find_columns(self.roles, self.options))
+        grouping, records = self.grouping(table, self.options), {}
+        for number, row in enumerate(table):
+            if not (item := grouping.add(row)).silent:
+                records[number] = _record(row, item, f"{path.stem}_{number + 1}", grouping.reader.columns)
+        grouping.settle()
+        self.notes += grouping.notes
+        self.note(len(grouping) - len(records), f"system and tool messages in {path.name}, left out")
+        self.note(len(records) * grouping.stand_alone, f"rows of {path.name} that each stand alone")
+        if "train" in self.tables and len(grouping.groups) == 1 and not grouping.groups[0].name and len(records) > 1:
+            table.find_columns({"text": False, self.group: True}, self.options)  # raises: one cannot be split
+        ordered = []
+        for group in grouping.groups:
+            for record in (records[row] for row in group.rows if row in records):
+                record.group = None if grouping.stand_alone else group.name or path.stem
+                ordered.append(record)
+        return ordered
 
-    def records_of(self, table: Table, path: Path, columns: dict[str, str | None]) -> Iterator[Record]:
-        for number, row in enumerate(self.rows_of(table, columns), 1):
-            record = self._record(row, f"{path.stem}_{number}", columns)
-            self.check_length(record)
-            yield record
-        self.notes += table.notes
-
-    def rows_of(self, table: Table, columns: dict[str, str | None]) -> Iterable[Row]:
-        return (row for row in table if row.spoken)
-
-    def in_order(self, records: Iterable[Record]) -> dict[str, list[Record]]:
-        """The records of each group, by their position if there is such a column and otherwise as they stand."""
-        records = list(records)
+    def by_group(self, records: Iterable[Record]) -> dict[str, list[Record]]:
         groups: dict[str, list[Record]] = {}
         for record in records:
             groups.setdefault(record.group or record.row_name, []).append(record)
-        # A column that merely has a usual name, such as "question", may hold words instead.
-        if self.options.get("position_column") or any(math.isfinite(as_number(row.position)) for row in records):
-            for record in records:
-                if not math.isfinite(as_number(record.position)):
-                    raise ValueError(f"{record.place}: the position {record.position!r} is not a number.")
-            groups = {name: self._by_position(members) for name, members in groups.items()}
         return dict(sorted(groups.items()))
 
     def split_records(self, path: Path, records: list[Record]) -> list[str]:
@@ -178,19 +168,10 @@ class TableBuilder(CorpusBuilder):
             record.split = held_out.get(record.group or record.text, "train")
         return missing
 
-    def check_length(self, record: Record) -> None:
-        if len(record.text) > self.max_characters:
-            raise ValueError(f"{record.place}: the text is past the limit of {self.max_characters:,} characters.")
-
     def check_apart(self, records: Iterable[Record]) -> None:
         first: dict[str, Record] = {}
         for record in records:
-            earlier = first.setdefault(record.group.casefold(), record) if record.group else record
-            if earlier.group != record.group:
-                raise ValueError(
-                    f"{earlier.group!r} ({earlier.place}) and {record.group!r} ({record.place}) may be one "
-                    f"{self.group} or two. Spell them alike, or make them differ in more than case."
-                )
+            earlier = first.setdefault(without_case(record.group), record) if record.group else record
             if earlier.split != record.split:
                 raise ValueError(
                     f"The {self.group} {record.group!r} is in the {earlier.split} split ({earlier.place}) and in the "
@@ -198,17 +179,11 @@ class TableBuilder(CorpusBuilder):
                     "in one split, or give different ones different ids."
                 )
 
-    def _by_position(self, records: list[Record]) -> list[Record]:
-        steps_back = [now for before, now in pairwise(records) if as_number(now.position) < as_number(before.position)]
-        if steps_back and len({as_number(record.position) for record in records}) < len(records):
-            raise unclear_order(steps_back[0].place)
-        return sorted(records, key=lambda record: as_number(record.position))
-
     @cached_property
     def _all_records(self) -> list[Record]:
         everything = []
         for path in dict.fromkeys(self.tables.get(split) or self.tables["train"] for split in self.splits):
-            records = list(self.read_records(path))
+            records = self.read_records(path)
             if not records:
                 raise ValueError(f"{path} has no rows to read.")
             for split in self.split_records(path, records):
@@ -217,32 +192,23 @@ class TableBuilder(CorpusBuilder):
             everything += records
         return everything
 
-    def _record(self, row: Row, row_name: str, columns: dict[str, str | None]) -> Record:
-        cells = {}
-        for role, column in columns.items():
-            if column is not None:
-                if isinstance(row.values[column], list | dict):
-                    raise ValueError(f"{row.place}: the {role} in {column!r} is not a single value.")
-                cell = cell_key(row.values[column])
-                cells[role] = tidy_name(cell) if role == self.group else cell
-                if not cells[role] and role in (self.group, "speaker", "split"):
-                    raise ValueError(f"{row.place}: the {role} in {column!r} is empty. Fill it in on every row.")
-        return Record(
-            place=row.place,
-            row_name=row_name,
-            text=cells.get("text", ""),
-            label=label_name(cells.get("label")),
-            group=cells.get(self.group),
-            id=cells.get("id"),
-            speaker=cells.get("speaker"),
-            position=cells.get("position"),
-            baseline=label_name(cells.get("baseline")),
-            split=cells.get("split"),
-        )
 
-
-def as_number(cell: str | None) -> float:
-    try:
-        return float(cell or "")
-    except ValueError:
-        return math.nan
+def _record(row: Row, item: Item, row_name: str, columns: dict[str, str]) -> Record:
+    cells = {role: row.values[columns[role]] for role in ("label", "split", "id") if role in columns}
+    for role, cell in cells.items():
+        if isinstance(cell, list | dict):
+            raise ValueError(f"{row.place}: the {role} in {columns[role]!r} is not a single value.")
+    if "split" in cells and not cell_text(cells["split"]):
+        raise ValueError(f"{row.place}: the split in {columns['split']!r} is empty. Fill it in on every row.")
+    return Record(
+        place=row.place,
+        row_name=row_name,
+        text=item.text,
+        label=label_name(cells.get("label")),
+        group=None,
+        id=cell_text(cells.get("id")) or None,
+        speaker=item.speaker,
+        position=item.position,
+        baseline=item.baseline or None,
+        split=cell_text(cells.get("split")) or None,
+    )

@@ -1,13 +1,13 @@
 """A user's own table of turns or of narratives."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
-from hf_sern.files import Row, Table
-from hf_sern.files.messages import MessageReader, speaker_identity
-from hf_sern.models.engine_turns import MAX_NARRATIVE_CHARACTERS, MAX_TURN_CHARACTERS
+from hf_sern.files import Table
+from hf_sern.files.cells import speaker_identity
+from hf_sern.files.grouping import Grouping
+from hf_sern.files.items import roles_of
+from hf_sern.files.table import Options
+from hf_sern.tasks import DIALOG_EMOTION, STATE_OF_MIND
 
 from .builder import Choices, DialogBuilder, NarrativeBuilder
 from .schema import Dialog, Narrative, Turn, alternating_speaker
@@ -18,39 +18,16 @@ FILES = "a table, or a folder with one table or with one each named train, valid
 
 class DialogTable(TableBuilder, DialogBuilder):
     layout = f"{FILES}; one row is a turn, with its dialog, text and label"
-    group = "dialog"
-    roles: ClassVar[dict[str, bool]] = {"text": True, "label": True, "dialog": True} | dict.fromkeys(
-        ("speaker", "position", "id", "split"), False
-    )
-    choices: ClassVar[Choices] = DialogBuilder.choices | column_options(*roles)
-    max_characters = MAX_TURN_CHARACTERS
-
-    def read_records(self, path: Path) -> Iterator[Record]:
-        """A file that is only scored needs no dialog column, and is then one dialog."""
-        table = self.open(path)
-        columns = table.find_columns(self.roles | {"dialog": "train" in self.tables}, self.options)
-        records = self.records_of(table, path, columns)
-        return records if columns["dialog"] else (replace(record, group=path.stem) for record in records)
-
-    def rows_of(self, table: Table, columns: dict[str, Any]) -> Iterator[Row]:
-        reader = MessageReader(table, columns["text"], columns["speaker"], bool(self.options["speaker_column"]))
-        spellings: dict[str, str] = {}
-        unspoken = 0
-        for row in table:
-            text, speaker, silent = reader.read(row)
-            unspoken += silent
-            if not silent:
-                speaker = speaker and spellings.setdefault(speaker_identity(speaker), speaker)
-                yield row._replace(values=row.values | {columns["text"]: text, columns["speaker"]: speaker})
-        self.note(unspoken, f"system and tool messages in {Path(table.name).name}, left out")
+    task, group = DIALOG_EMOTION, "dialog"
+    choices: ClassVar[Choices] = DialogBuilder.choices | column_options(*roles_of(task), *TableBuilder.roles)
 
     def read(self, split: str) -> list[Dialog]:
         records = self.records(split)
         self.note(sum(not record.label for record in records), f"{split} turns with no label")
-        if records and not any(record.text for record in records):
+        if records and not any(record.text.strip() for record in records):
             raise ValueError(f"{self.root}: no {split} turn has any text. Name the right column with text_column.")
         if split != "train":
-            shared = {record.group for record in records} & {record.group for record in self.records("train")}
+            shared = {record.group for record in records if record.group} & {row.group for row in self.records("train")}
             self.note(len(shared), f"{split} dialogs whose id the train file also uses, read as different dialogs")
         own_ids = _have_ids(records)
         return [
@@ -59,38 +36,41 @@ class DialogTable(TableBuilder, DialogBuilder):
                 turns=[
                     Turn(
                         id=record.id if own_ids and record.id else f"{name}_{index}",
-                        speaker=record.speaker or alternating_speaker(index),
+                        speaker=speaker,
                         text=record.text,
                         label=record.label,
                     )
-                    for index, record in enumerate(turns)
+                    for index, (record, speaker) in enumerate(zip(turns, _speakers(turns), strict=True))
                 ],
             )
-            for name, turns in self.in_order(records).items()
+            for name, turns in self.by_group(records).items()
         ]
 
 
 class NarrativeTable(TableBuilder, NarrativeBuilder):
     layout = f"{FILES}; one row is a narrative, with its text and label"
-    group = "person"
-    roles: ClassVar[dict[str, bool]] = {"text": True, "label": True} | dict.fromkeys(
-        ("person", "position", "baseline", "id", "split"), False
-    )
-    choices: ClassVar[Choices] = column_options(*roles)
-    max_characters = MAX_NARRATIVE_CHARACTERS
+    task, group = STATE_OF_MIND, "person"
+    choices: ClassVar[Choices] = column_options(*roles_of(task), *TableBuilder.roles)
+
+    def grouping(self, table: Table, options: Options) -> Grouping:
+        """No person may be in two splits, so where a table to be split names none, each row is one."""
+        grouping = super().grouping(table, options)
+        if grouping.reader.group_column or "train" not in self.tables:
+            return grouping
+        return Grouping(table, self.task, {**options, "position_column": ""}, self.roles, alone=True)
 
     def read(self, split: str) -> list[Narrative]:
         self.check_apart(self._all_records)  # unlike dialog numbers, people do not start afresh in each file
         records = self.records(split)
         own_ids = _have_ids(records)
         narratives = []
-        for person, told in self.in_order(records).items():
+        for person, told in self.by_group(records).items():
             baselines = {record.baseline: record.place for record in told if record.baseline}
             if len(baselines) > 1:
                 found = " and ".join(f"{name} ({place})" for name, place in baselines.items())
                 raise ValueError(f"The person {person!r} has more than one baseline: {found}.")
             for position, record in enumerate(told, 1):
-                if not record.text:
+                if not record.text.strip():
                     raise ValueError(f"{record.place}: the narrative has no text.")
                 narratives.append(
                     Narrative(
@@ -103,6 +83,16 @@ class NarrativeTable(TableBuilder, NarrativeBuilder):
                     )
                 )
         return narratives
+
+
+def _speakers(turns: list[Record]) -> list[str]:
+    """One spelling for each. As in the pipeline, turns without a name alternate between two strangers."""
+    spellings: dict[str, str] = {}
+    stranger = "unnamed {}" if any(turn.speaker for turn in turns) else "{}"
+    return [
+        spellings.setdefault(speaker_identity(name), name) if name else stranger.format(alternating_speaker(index))
+        for index, name in enumerate(turn.speaker for turn in turns)
+    ]
 
 
 def _have_ids(records: list[Record]) -> bool:

@@ -1,20 +1,22 @@
 """The Ulm State-of-Mind in Speech corpus, from a table that its holder writes (see docs/data.md)."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import ClassVar
 
-from hf_sern.files import Table
+from hf_sern.files import Table, cell_text
+from hf_sern.files.grouping import Grouping
+from hf_sern.files.table import Options
+from hf_sern.models.engine_turns import MAX_NARRATIVE_CHARACTERS, checked_text
 
 from .builder import Choices, Source
 from .reading import look_up, read_text
 from .schema import RATINGS, SENTIMENTS, Narrative
-from .table_builder import Record, as_number, column_options, label_name
+from .table_builder import Record, column_options
 from .tables import NarrativeTable
 
 QUESTIONS = {str(number): number for number in range(5)}  # 0 is the rating before the interview
 QUESTION_SENTIMENTS = {1: "negative", 2: "negative", 3: "positive", 4: "positive"}
-RATING_CLASSES = dict(enumerate(["low"] * 5 + ["medium"] * 3 + ["high"] * 3))
+RATING_CLASSES = {str(rating): name for rating, name in enumerate(["low"] * 5 + ["medium"] * 3 + ["high"] * 3)}
 
 
 class Usoms(NarrativeTable):
@@ -40,14 +42,14 @@ class Usoms(NarrativeTable):
 
     def files(self, split: str) -> list[Path]:
         (table,) = super().files(split)
-        records = list(self.read_records(table))
+        records = self.read_records(table)
         self.split_records(table, records)
         return [table, *(self._transcript(row) for row in records if row.split == split and _needs_transcript(row))]
 
     def read(self, split: str) -> list[Narrative]:
         for record in filter(_needs_transcript, super().records(split)):
-            record.text = read_text(self._transcript(record), self.options["encoding"]).strip()
-            self.check_length(record)
+            text = read_text(self._transcript(record), self.options["encoding"]).strip()
+            record.text = checked_text(text, record.place, MAX_NARRATIVE_CHARACTERS)
         narratives = super().read(split)
         if self.options["target"] != "sentiment":  # the sequence layer has weights for each question
             for narrative in narratives:
@@ -59,16 +61,16 @@ class Usoms(NarrativeTable):
         return narratives
 
     def records(self, split: str) -> list[Record]:
-        return [record for record in super().records(split) if record.position != "0"]
+        return [record for record in super().records(split) if record.position != 0]
 
-    def read_records(self, path: Path) -> Iterator[Record]:
-        table, target = self.open(path), self.options["target"]
+    def read_records(self, path: Path) -> list[Record]:
+        target = self.options["target"]
         answers: dict[tuple[str | None, int], Record] = {}
-        for record in self.records_of(table, path, self._columns(table)):
-            question = look_up(label_name(record.position) or "", QUESTIONS, "question", record.place)
+        for record in super().read_records(path):
+            question = look_up(cell_text(record.position), QUESTIONS, "question", record.place)
             if answers.setdefault((record.group, question), record) is not record:
                 raise ValueError(f"{record.place}: {record.group} already has a question {question}.")
-            record.position, record.id = str(question), f"{record.group}_{question}"
+            record.id = f"{record.group}_{question}"
             record.label = QUESTION_SENTIMENTS.get(question) if target == "sentiment" else _rating(record, target)
         if target != "sentiment":
             for (person, _), record in answers.items():
@@ -77,16 +79,15 @@ class Usoms(NarrativeTable):
                         f"{path}: participant {person} has no row for question 0, which gives the baseline."
                     )
                 record.baseline = answers[person, 0].label
-        return iter(answers.values())
+        return list(answers.values())
 
-    def _columns(self, table: Table) -> dict[str, str | None]:
-        required = {"text": False, "person": True, "position": True, "split": False}
-        columns = table.find_columns(required, self.options)
-        if self.options["target"] != "sentiment":
-            columns["label"] = next((name for name in table.columns if name.lower() == self.options["target"]), None)
-            if columns["label"] is None:
-                raise self.not_found(f"the table has no column {self.options['target']}")
-        return columns
+    def grouping(self, table: Table, options: Options) -> Grouping:
+        roles, target = {"text": False, "person": True, "position": True, "split": False}, self.options["target"]
+        if target != "sentiment":
+            if target not in map(str.lower, table.columns):
+                raise self.not_found(f"the table has no column {target}")
+            roles, options = roles | {"label": True}, {**options, "label_column": target}
+        return Grouping(table, self.task, options, roles)
 
     def _transcript(self, record: Record) -> Path:
         folder = (self.root if self.root.is_dir() else self.root.parent) / "transcripts"
@@ -97,12 +98,12 @@ class Usoms(NarrativeTable):
 
 
 def _needs_transcript(record: Record) -> bool:
-    return not record.text and record.position != "0"
+    return not record.text.strip() and record.position != 0
 
 
 def _rating(record: Record, target: str) -> str | None:
     if record.label is None:
         return None
-    if (rating := as_number(record.label)) not in RATING_CLASSES:
+    if record.label not in RATING_CLASSES:
         raise ValueError(f"{record.place}: the {target} {record.label!r} is not a whole number from 0 to 10.")
-    return RATING_CLASSES[int(rating)]
+    return RATING_CLASSES[record.label]

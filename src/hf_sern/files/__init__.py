@@ -1,14 +1,16 @@
-"""Users' own files, whatever their format, as streams of rows.
+"""Users' own files and tables: a reader for each format, then columns, grouping and order, written once.
 
->>> table = open_table("chats.csv")
->>> table.columns
-['speaker', 'text']
->>> next(iter(table))
-Row(values={'speaker': 'Ana', 'text': 'I got the job!'}, place='chats.csv, line 2', spoken=True)
+    Source (bytes)  ->  Table (rows)  ->  Item (a turn or narrative)  ->  Group (a dialog or person, in order)
+    source, folders     formats, apps/    columns, items                  grouping, ordering, times
+
+`read`, `annotation.annotate`, `prediction.Prediction` and the training tables are the four doors to that one way.
 """
 
-from .formats import list_files, open_table
-from .live import live_rows
-from .table import Row, Table, cell_key, is_blank
+from .cells import cell_key, cell_text, is_blank
+from .folders import open_tables
+from .formats import open_table
+from .reading import read
+from .source import Source
+from .table import Row, Table
 
-__all__ = ["Row", "Table", "cell_key", "is_blank", "list_files", "live_rows", "open_table"]
+__all__ = ["Row", "Source", "Table", "cell_key", "cell_text", "is_blank", "open_table", "open_tables", "read"]

@@ -1,59 +1,73 @@
-"""Labels a table that has one row for each turn."""
+"""`annotate`: a table in memory, with a model's results beside its rows."""
 
+import logging
+from collections.abc import Iterator
 from typing import Any
 
-from hf_sern.models.engine_turns import read_turn
+from hf_sern.tasks import TASKS
 
-from .columns import RESULT_KEYS, find_columns, plain_name, result_columns
+from .columns import result_columns
+from .grouping import Grouping
+from .items import roles_of
+from .labelling import Labeller, arrow_types, label
+from .table import Row, Table
+
+logger = logging.getLogger(__name__)
 
 
-def annotate(
-    engine: Any,
-    table: Any,
-    text_column: str | None = None,
-    dialog_column: str | None = None,
-    speaker_column: str | None = None,
-) -> Any:
-    is_frame = hasattr(table, "assign")
+def annotate(engine: Labeller, table: Any, **options: str | None) -> Any:
+    """Label a table that has a row for each turn or narrative, read as `hf-sern predict` reads a file.
+
+    Args:
+        engine: An engine or a pipeline, of any task.
+        table: A pandas `DataFrame` or a `datasets.Dataset`.
+        options: `text_column`, `dialog_column` and the like, where the names are not the usual ones; and `date_order`.
+
+    Returns:
+        A copy with a column for each of the model's `result_keys`, in the table's own order.
+
+    >>> annotate(emotions, pd.DataFrame({"speaker": ["Ana"], "text": ["I got the job!"]}))["label"].tolist()
+    ['joy']
+    """
+    task, is_frame = TASKS[engine.task_name], hasattr(table, "assign")
     if not is_frame and not hasattr(table, "add_column"):
         raise TypeError(f"annotate takes a Dataset or a DataFrame, not a {type(table).__name__}.")
+    known = [*(f"{role}_column" for role in roles_of(task)), "date_order"]
+    if unknown := [name for name, value in options.items() if name not in known and value is not None]:
+        raise TypeError(f"annotate has no argument {unknown[0]} for {task.name}; it has {', '.join(known)}.")
     columns = list(table.columns if is_frame else table.column_names)
+    grouping = Grouping(Table("The table", columns, lambda: iter(())), task, options)
+    for row in _rows(table, grouping.reader.used_columns, is_frame):
+        grouping.add(row)
+    grouping.settle()
+    logger.info("Read the rows as %s.", grouping.summary())
+    for note in grouping.notes:
+        logger.warning(note)
 
-    def cells(name: str | None) -> list[Any]:
-        if name is None:
-            return [None] * len(table)
-        if is_frame:
-            return table[name].astype(object).where(table[name].notna(), None).tolist()
-        return table.with_format(None)[name][:]
-
-    chosen = {"text_column": text_column, "speaker_column": speaker_column, "dialog_column": dialog_column}
-    found = find_columns(columns, {"text": True, "speaker": False, "dialog": False}, chosen)
-    text_column, speaker_column, dialog_column = found.values()
-    texts, speakers = cells(text_column), cells(speaker_column)
-    speaker_key = "role" if plain_name(speaker_column) == "role" else "speaker"  # beside a name, a role is a job title
-    rows_by_dialog: dict[Any, list[int]] = {}
-    for row, dialog in enumerate(cells(dialog_column)):
-        if dialog is None and dialog_column is not None:
-            raise ValueError(f"Row {row} has nothing in the dialog column {dialog_column!r}.")
-        rows_by_dialog.setdefault(dialog, []).append(row)
-
-    def turns(rows: list[int]) -> list[dict[str, Any]]:
-        dialog = []
-        for row in rows:
-            text = str(texts[row]) if isinstance(texts[row], int | float) else texts[row]  # a message such as 42
-            speaker = None if speakers[row] == "" else speakers[row]
-            dialog.append({speaker_key: speaker, "text": text})
-            read_turn(dialog[-1], f"row {row}", 0)
-        return dialog
-
-    added: dict[str, list[Any]] = {key: [None] * len(table) for key in RESULT_KEYS}
-    for rows, results in zip(rows_by_dialog.values(), engine(map(turns, rows_by_dialog.values())), strict=True):
-        for row, result in zip(rows, results, strict=True):
-            for key, values in added.items():
-                values[row] = result.get(key)
-    names = result_columns(columns)
+    added: dict[str, list[Any]] = {key: [None] * len(table) for key in engine.result_keys}
+    rows = (row for group in grouping.groups for row in group.rows)
+    for number, result in zip(rows, label(engine, [grouping]), strict=True):
+        for key, values in added.items():
+            values[number] = result.get(key)
+    names = result_columns(columns, engine.result_keys)
     if is_frame:
         return table.assign(**{names[key]: values for key, values in added.items()})
-    for key, values in added.items():
-        table = table.add_column(names[key], values)
+    import pyarrow as pa
+
+    for key, kind in arrow_types(engine).items():
+        table = table.add_column(names[key], pa.array(added[key], kind))
     return table
+
+
+def _rows(table: Any, columns: list[str], is_frame: bool) -> Iterator[Row]:
+    cells = [_series_cells(table[name]) if is_frame else table.with_format(None)[name][:] for name in columns]
+    for number, values in enumerate(zip(*cells, strict=True)):
+        yield Row(dict(zip(columns, values, strict=True)), f"row {number}")
+
+
+def _series_cells(series: Any) -> list[Any]:
+    if series.ndim > 1:
+        raise ValueError(f"The table has two columns called {series.columns[0]!r}. Rename one.")
+    plain = series.dt.to_pydatetime() if series.dtype.kind == "M" else series  # Timestamps are slow to compare
+    cells = zip(plain.tolist(), series.isna().tolist(), strict=True)
+    return [None if is_missing else cell.tolist() if hasattr(cell, "tolist") else cell for cell, is_missing in cells]

@@ -3,12 +3,23 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+_DIALOG_NOUNS = "case ticket call interaction incident issue meeting interview transcript room channel scene contact"
+_ID_SUFFIXES = "id number no nr num key ref reference uuid sid"
+
+
+def _ids(nouns: str) -> str:
+    return " ".join(f"{noun}_{suffix}" for noun in nouns.split() for suffix in _ID_SUFFIXES.split())
+
+
 # For each role, groups of names from best to worst. Two columns in the best group present are a tie.
 _USUAL_NAMES = {
     "text": (
         "text utterance message content narrative message_text utterance_text",
         "body msg story essay review transcript transcription sentence",
         "comment answer response value line",
+        "full_text tweet tweet_text comment_text comment_body message_body review_text entry_text",
+        "entry journal diary post feedback",
+        "note notes",
     ),
     "speaker": (
         "speaker speaker_name",
@@ -16,31 +27,45 @@ _USUAL_NAMES = {
         "speaker_id sender_id author_id user user_name participant person",
         "role",
         "name user_id participant_id person_id",
+        "speaker_label screen_name from_name",
+        "sender_type author_type speaker_role sender_role author_role",
     ),
     "dialog": (
         "dialog_id dialogue_id conversation_id conv_id convo_id chat_id",
         "dialog dialogue conversation conv chat",
         "thread_id session_id call_id ticket_id",
         "thread session ticket",
+        _ids("dialog dialogue conversation conv convo chat"),
+        *map(_ids, f"thread session {_DIALOG_NOUNS}".split()),
+        "case chat_name",
     ),
     "label": ("label emotion emotion_label true_label gold_label", "labels sentiment", "class target gold"),
     "split": ("split partition", "set subset"),
     "person": (
-        "person person_id participant participant_id",
-        "subject_id patient patient_id respondent respondent_id",
-        "author author_id user user_id speaker speaker_id",
-        "subject name",
-    ),
+        "person person_id participant participant_id subject_id patient patient_id respondent respondent_id "
+        "author_id author user_id user user_name speaker_id speaker subject name"
+    ).split(),
     "position": (
         "position turn turn_index turn_number turn_no utterance_index",
         "turn_id utterance_id question question_number",
-        "timestamp_ms",  # Messenger and Instagram export the newest message first
+        "message_index message_number message_no sequence sequence_number seq",
     ),
+    "time": (
+        "timestamp timestamp_ms date_time message_time message_timestamp sent_at sent_time time created_at created "
+        "created_utc created_time create_time created_on posted_at published_at ts start_time start uhrzeit heure hora"
+    ).split(),
+    "date": (
+        "full_date date message_date entry_date sent_date date_sent created_date creation_date date_created datum "
+        "fecha day"
+    ).split(),
     "baseline": ("baseline baseline_label",),
-    "id": ("id", "uid row_id message_id narrative_id"),
+    "id": ("tweet_id", "comment_id", "id", "message_id", "narrative_id", "status_id", "post_id", "uid", "row_id"),
+    "parent": (
+        "in_response_to_tweet_id in_reply_to_tweet_id in_reply_to_status_id in_reply_to_id in_reply_to "
+        "parent_tweet_id parent_comment_id parent_id"
+    ).split(),
 }
 ROLES = tuple(_USUAL_NAMES)
-RESULT_KEYS = ("label", "score", "scores", "warning")
 
 
 def plain_name(name: object) -> str:
@@ -49,7 +74,7 @@ def plain_name(name: object) -> str:
 
 
 _RANKS = {
-    role: {plain_name(name): rank for rank, group in enumerate(groups) for name in group.split()}
+    role: {plain_name(name): rank for rank, group in reversed(list(enumerate(groups))) for name in group.split()}
     for role, groups in _USUAL_NAMES.items()
 }
 
@@ -86,30 +111,36 @@ def find_column(columns: Iterable[str], role: str, chosen: str | None = None, re
     return matches[0] if matches else None
 
 
-def find_columns(columns: Iterable[str], roles: Mapping[str, bool], options: Mapping[str, Any]) -> dict[str, Any]:
-    """The column, or None, for each role; `roles` says which are required, and `options` holds any `ROLE_column`.
+def find_columns(columns: Iterable[str], roles: Mapping[str, bool], options: Mapping[str, Any]) -> dict[str, str]:
+    """The column of each role that has one; `roles` says which are required, and `options` holds any `ROLE_column`.
 
-    The text's column is never guessed for another role, as one called "Dialogue" would be.
+    A column that is the text, or that the user gave a role, is never guessed for another, as "Dialogue" would be.
     """
     columns = list(columns)
-    found = {"text": find_column(columns, "text", options.get("text_column"), roles["text"])}
-    others = [column for column in columns if column != found["text"]]
-    for role in (role for role in roles if role != "text"):
-        chosen = options.get(f"{role}_column")
-        found[role] = find_column(columns if chosen else others, role, chosen, roles[role])
-    return found
+    text = find_column(columns, "text", options.get("text_column"), roles["text"])
+    found = {"text": text}
+    for role in roles:
+        if role != "text" and (chosen := options.get(f"{role}_column")) is not None:
+            found[role] = find_column(columns, role, chosen, roles[role])
+    free = [column for column in columns if column not in found.values()]
+    found |= {role: find_column(free, role, None, roles[role]) for role in roles if role not in found}
+    return {role: column for role, column in found.items() if column is not None}
 
 
-def result_columns(existing: Iterable[str], keys: Iterable[str] = RESULT_KEYS) -> dict[str, str]:
-    """The output column for each key of a result: its own name, or `predicted_` before all if one is taken.
+def result_columns(existing: Iterable[str], keys: Iterable[str]) -> dict[str, str]:
+    """The output column for each key of a result: its own name, with `predicted_` before it if that is taken.
 
-    >>> result_columns(["text", "Label"])["score"]
-    'predicted_score'
+    >>> result_columns(["text", "Label"], ["label", "score"])
+    {'label': 'predicted_label', 'score': 'score'}
     """
     taken = {str(column).strip().casefold() for column in existing}
-    names = {key: key for key in keys}
-    while not taken.isdisjoint(names.values()):
-        names = {key: f"predicted_{name}" for key, name in names.items()}
+    taken |= {column.partition(".")[0] for column in taken if "scores." in column}  # as an earlier run's CSV has them
+    names = {}
+    for key in keys:
+        names[key] = key
+        while names[key].casefold() in taken:
+            names[key] = f"predicted_{names[key]}"
+        taken.add(names[key].casefold())
     return names
 
 

@@ -18,7 +18,7 @@ def delimited_header(source: Source, delimiter: str | None, text_column: str | N
     if delimiter and (len(delimiter) > 1 or delimiter in '"\r\n'):
         raise ValueError(f"--delimiter takes one character or 'tab', and no quote or line break; got {delimiter!r}.")
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
-    sample = source.sample()
+    sample = source.sample
     return find_header({each: _grid(source, sample, delimiter=each) for each in delimiter or _DELIMITERS}, text_column)
 
 

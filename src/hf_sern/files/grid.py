@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from .columns import is_usual_name, plain_name
-from .table import MAX_COLUMNS, Row, Table, is_blank
+from .cells import is_blank
+from .table import MAX_COLUMNS, Row, Table
 
 NumberedCells = tuple[int, Sequence[Any]]
 _HEADER_WITHIN = 30  # filled rows
@@ -59,7 +60,7 @@ def grid_table(name: str, unit: str, grid: Callable[[], Iterable[NumberedCells]]
 
     def body() -> Iterator[NumberedCells]:
         for number, cells in grid():
-            header_again = len(named) > 1 and cells == header.cells  # where two files were joined
+            header_again = cells == header.cells and len(named) > 1  # where two files were joined
             if number > header.number and not header_again and not all(map(is_blank, cells)):
                 yield number, cells
 
@@ -69,9 +70,12 @@ def grid_table(name: str, unit: str, grid: Callable[[], Iterable[NumberedCells]]
         named = dict(sorted((named | {at: f"Unnamed: {at}" for at in used}).items()))
 
     def rows() -> Iterator[Row]:
-        width = len(header.cells)
+        width, columns = len(header.cells), list(named.values())
         for number, cells in body():
             place = f"{name}, {unit} {number}"
+            if len(cells) == width == len(columns):
+                yield Row(dict(zip(columns, cells, strict=True)), place)
+                continue
             if len(cells) <= (header.text_at or 0) or _filled(cells[width:]):
                 raise ValueError(
                     f"{place}: the header has {width} cells and this row has {len(cells)}. Put quotes around text "

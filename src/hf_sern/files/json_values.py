@@ -5,12 +5,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from .records import PlacedRecord
 from .source import Source, too_long
-from .table import MAX_NESTING, MAX_RECORD_CHARACTERS
+from .table import MAX_NESTING
 
+PlacedRecord = tuple[Any, str]
+
+MAX_JSON_CHARACTERS = 250_000_000  # in one record, which an app's export of a whole account may be
 OPENS_AS_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*[\[\]{"])')
 _CHUNK = 1 << 16
+_HALF = re.compile("[\ud800-\udfff]")
 _SPACE = re.compile(r"\s*")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 
@@ -29,6 +32,11 @@ def json_records(source: Source) -> Iterator[PlacedRecord]:
             raise ValueError(f"{source.place(cursor.line)}: this is not valid JSON (more follows the closing ']').")
     while cursor.peek():
         yield cursor.record()
+
+
+def first_record(source: Source) -> Any:
+    """What tells one app's export from another's. None for an empty array."""
+    return next(json_records(source), (None, ""))[0]
 
 
 def json_line(name: str, number: int, line: str) -> Any:
@@ -74,7 +82,6 @@ class _Cursor:
 
     def record(self) -> PlacedRecord:
         place = self._place()
-        too_deep = f"{place}: JSON may be nested at most {MAX_NESTING} levels deep."
         while True:
             try:
                 value, end = self.decoder.raw_decode(self.buffer, self.at)
@@ -83,7 +90,7 @@ class _Cursor:
                 if "\n" in self.buffer[error.pos :] or not self._read_more():  # so not merely cut off by the buffer
                     raise ValueError(f"{self.name}, line {line}: this is not valid JSON ({error.msg}).") from None
             except RecursionError:
-                raise ValueError(too_deep) from None
+                raise _too_deep(place) from None
             except ValueError as error:
                 raise ValueError(f"{place}: {error}") from None
             else:
@@ -91,8 +98,8 @@ class _Cursor:
         raw = self.buffer[self.at : end]
         self._move_to(end)
         if raw.count("[") + raw.count("{") > MAX_NESTING and _depth(value) > MAX_NESTING:
-            raise ValueError(too_deep)
-        if _SURROGATE_ESCAPE.search(raw) and re.search("[\ud800-\udfff]", json.dumps(value, ensure_ascii=False)):
+            raise _too_deep(place)
+        if _SURROGATE_ESCAPE.search(raw) and _HALF.search(json.dumps(value, ensure_ascii=False)):
             raise ValueError(f"{place}: a \\u escape is half of an emoji or other character. Remove or complete it.")
         return value, place
 
@@ -105,15 +112,19 @@ class _Cursor:
 
     def _read_more(self) -> bool:
         parts = [self.buffer[self.at :]]
-        if len(parts[0]) > MAX_RECORD_CHARACTERS:
-            raise too_long(self._place())
-        missing = max(_CHUNK, min(len(parts[0]), MAX_RECORD_CHARACTERS - len(parts[0])))  # doubling keeps it linear
+        if len(parts[0]) > MAX_JSON_CHARACTERS:
+            raise too_long(self._place(), MAX_JSON_CHARACTERS)
+        missing = max(_CHUNK, min(len(parts[0]), MAX_JSON_CHARACTERS - len(parts[0])))  # doubling keeps it linear
         for _, piece in self.pieces:
             parts.append(piece)
             if (missing := missing - len(piece)) <= 0:
                 break
         self.buffer, self.at = "".join(parts), 0
         return len(parts) > 1
+
+
+def _too_deep(place: str) -> ValueError:
+    return ValueError(f"{place}: JSON may be nested at most {MAX_NESTING} levels deep.")
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -10,22 +10,19 @@ _CLOCK = (
     r"(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?(?:Z| ?UTC| ?[+-]\d\d:?\d\d)?"
 )
 _TIME = rf"(?:(?:{_DATE})(?:,?\s(?:at\s)?|T))?(?:{_CLOCK})(?:,\s(?:{_DATE}))?|{_DATE}"
-_STAMP = re.compile(rf"[\s\u200e\u200f]*(?P<bracket>[\[(])?(?P<time>{_TIME})(?:[\])]\s*|\s+)(?:[-–|]\s+)?")
+_STAMP = re.compile(rf"[\s\u200e\u200f]*(?P<bracket>[\[(])?(?P<time>{_TIME})(?:[\])]:?\s*|:?\s+)(?:[-–|]\s+)?")
 # The colons of "https://", "10:30" and ":)" end no name.
 _NAME = re.compile(
     rf"\s{{0,40}}(?P<name>[^\s:：\[(\"][^:：\n]{{0,59}}?)(?:\s?[\[(](?P<time>{_TIME})[\])])?"
     r"\s?(?::(?:\s+|$|(?=[^\W\d_]{2}|I\b))|：\s*)"
 )
-_DRESSED_NAME = re.compile(  # as Markdown, IRC and Zoom write it
-    r"\*\*([^*:\n]{1,60})(?::\*\*|\*\*:)|<[@+]?([^\s<>]{1,60})> |\s?From {1,2}([^:\n]{1,60}?) {1,2}to [^:\n]{1,80}:"
-)
+_DRESSED_NAME = re.compile(r"\*\*([^*:\n]{1,60})(?::\*\*|\*\*:)|<[@+]?([^\s<>]{1,60})> ")  # in Markdown and IRC
 _HEADINGS = [
     re.compile(rf"(?P<name>[^\s\[][^:\n]{{0,59}}?)(?:,? {{1,2}}\[| — | {{2,3}}|\t)(?:\w+ at )?(?P<time>{_TIME})\]?\s*"),
     re.compile(rf"\[(?P<time>{_TIME})\] (?P<name>[^:\n]{{1,60}}?)\s*"),
 ]
 _SENTENCE_MARKS = re.compile(r"[!?;]|^\W*$")
 _MAX_NAME_WORDS = 4
-_NOTICE_MARK = "\u200e"  # WhatsApp on iOS puts it before what no person wrote
 
 
 class Style(NamedTuple):
@@ -49,14 +46,9 @@ class Style(NamedTuple):
 
 class Opening(NamedTuple):
     time: str | None
-    speaker: str | None
+    speaker: str | None  # None for the app's own notice
     text: str
     style: Style
-
-    @property
-    def is_notice(self) -> bool:
-        """Whether the app itself says this."""
-        return self.speaker is None or self.text.startswith(_NOTICE_MARK)
 
 
 def split_line(line: str, style: Style | None = None, speakers: Container[str | None] = ()) -> Opening | None:
@@ -69,10 +61,10 @@ def split_line(line: str, style: Style | None = None, speakers: Container[str | 
     if style not in (None, own_style) and not own_style.is_unmistakable:
         return None
     time, rest = (stamp["time"], line[stamp.end() :]) if stamp else (None, line)
-    if (dressed := _DRESSED_NAME.match(rest)) and (stamp or not dressed[3]):
+    if dressed := _DRESSED_NAME.match(rest):
         return Opening(time, "".join(dressed.groups("")), rest[dressed.end() :].lstrip(" "), own_style)
     named = _NAME.match(rest)
-    if named and not _opens_a_quote(named["name"]) and (own_style.is_unmistakable or _is_name(named["name"])):
+    if named and not opens_a_quote(named["name"]) and (own_style.is_unmistakable or is_name(named["name"])):
         name = named["name"].strip(" \t\u200e\u202a\u202c")
         return Opening(time or named["time"], name, rest[named.end() :], own_style)
     name, colon, text = rest.partition(":")
@@ -85,15 +77,15 @@ def split_line(line: str, style: Style | None = None, speakers: Container[str | 
 def split_heading(line: str) -> Opening | None:
     """A line of only a name and a time, above its message, as Slack, Discord and Telegram copy them."""
     found = next(filter(None, (pattern.fullmatch(line) for pattern in _HEADINGS)), None)
-    return Opening(found["time"], found["name"], "", Style()) if found and _is_name(found["name"]) else None
+    return Opening(found["time"], found["name"], "", Style()) if found and is_name(found["name"]) else None
 
 
-def _is_name(name: str) -> bool:
+def is_name(name: str) -> bool:
     """A few words; or more, if all but such as "de la" have capitals or stand in brackets."""
     words = re.sub(r"\(.*\)", "", name).split() or [name]
     is_titled = all(len(word) <= 3 or not word[0].islower() for word in words) and not words[-1][0].islower()
     return (len(words) <= _MAX_NAME_WORDS or is_titled) and not _SENTENCE_MARKS.search(name)
 
 
-def _opens_a_quote(name: str) -> bool:
-    return sum(map(name.count, '"“”„')) % 2 == 1
+def opens_a_quote(name: str) -> bool:
+    return sum(map(name.count, '"“”„«»「」')) % 2 == 1

@@ -1,58 +1,64 @@
 """From nested records, as JSON and Parquet hold them, to one row a turn."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import count
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from .columns import is_usual_name, plain_name
+from .json_values import PlacedRecord
 from .source import Source
+from .spool import Spool
 from .table import MAX_COLUMNS, Row, Table
 
-PlacedRecord = tuple[Any, str]
 _LISTS_OF_TURNS = {"messages", "turns", "utterances", "narratives", "conversations", "conversation"}
 _LISTS_OF_TURNS |= {"dialog", "dialogs", "dialogue", "dialogues", "chat"}
 
 
-def records_table(name: str, records: Callable[[], Iterable[PlacedRecord]], text_column: str | None) -> Table:
-    def flat() -> Iterator[tuple[dict[str, Any], str]]:
-        numbers = count(1)
-        for record, place in records():
-            yield from _flatten(record, place, numbers, text_column)
-
+def rows_table(name: str, rows: Iterable[Row]) -> Table:
+    """A table of rows of which any may bring a new column. They are read once, and wait in a spool."""
     columns: dict[str, None] = {}
+    spool: Spool[tuple[dict[str, Any], str, bool]] = Spool()
     empty, first_empty = 0, ""
-    for values, place in flat():  # any record may bring a new key
+    for values, place, spoken in rows:
         if not values:
             empty, first_empty = empty + 1, first_empty or place
-        columns |= dict.fromkeys(values)
-        if len(columns) > MAX_COLUMNS:
-            raise ValueError(f"{place}: a table may have at most {MAX_COLUMNS:,} columns.")
+            continue
+        spool.append((values, place, spoken))
+        if not values.keys() <= columns.keys():
+            columns |= dict.fromkeys(values)
+            if len(columns) > MAX_COLUMNS:
+                raise ValueError(f"{place}: a table may have at most {MAX_COLUMNS:,} columns.")
     if not columns:
         raise ValueError(f"{name} is empty.")
     notes = [f"{first_empty}: left out a record with no turns ({empty:,} in all)."] if empty else []
-    return Table(name, list(columns), lambda: (Row(columns | row, place) for row, place in flat() if row), notes)
+    return Table(name, list(columns), lambda: (Row(columns | values, *rest) for values, *rest in spool), notes)
+
+
+def records_table(name: str, records: Iterable[PlacedRecord], text_column: str | None) -> Table:
+    numbers = count(1)
+    flat = (row for record, place in records for row in _flatten(record, place, numbers, text_column))
+    return rows_table(name, (Row(values, place) for values, place in flat))
 
 
 def read_parquet(source: Source, text_column: str | None) -> Table:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
     types: dict[str, pa.DataType] = {}
 
     def records() -> Iterator[PlacedRecord]:
         try:
-            with pq.ParquetFile(source.path, buffer_size=1 << 20, pre_buffer=False) as file:
+            with source.open() as stream, pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False) as file:
                 types.update((field.name, field.type) for field in file.schema_arrow)
                 if len(types) < len(file.schema_arrow):
-                    raise ValueError(f"{source.name} has two columns of the same name. Rename one.")
-                rows = (row for batch in file.iter_batches(1024) for row in batch.to_pylist())
+                    raise ValueError("two columns have the same name. Rename one.")
+                rows = (row for batch in file.iter_batches(1024, use_threads=False) for row in batch.to_pylist())
                 yield from ((row, f"{source.name}, row {number}") for number, row in enumerate(rows, 1))
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
             raise ValueError(f"{source.name} cannot be read as Parquet: {error}") from None
 
-    table = records_table(source.name, records, text_column)
+    table = records_table(source.name, records(), text_column)
     table.types = types if list(types) == table.columns else {}  # unpacking lists of turns changes the columns
     return table
 
@@ -65,7 +71,7 @@ def _flatten(
         record = {"messages" if isinstance(record, list) else "text": record}
     key = _turns_key(record, place, text_column)
     if key is None:
-        yield _as_meta_meant(record) if {"sender_name", "timestamp_ms"} <= record.keys() else record, place
+        yield record, place
         return
 
     turns = record[key]
@@ -97,8 +103,7 @@ def _turns_key(record: dict[str, Any], place: str, text_column: str | None) -> s
     if not lists or isinstance(record.get(text_column or ""), str):
         return None
     keys = [key for key in lists if plain_name(key) in _LISTS_OF_TURNS]
-    is_message = "timestamp_ms" in record  # one of only photos has no text
-    if not keys and not is_message and not any(key == text_column or _has_role(key, "text") for key in record):
+    if not keys and not any(key == text_column or _has_role(key, "text") for key in record):
         keys = [key for key in lists if record[key] and isinstance(record[key][0], dict)]  # {"data": [...]}
     if not keys and not any(_has_role(key, "speaker") for key in record if key not in lists):
         texts = [key for key in lists if record[key] and all(isinstance(item, str) for item in record[key])]
@@ -106,14 +111,6 @@ def _turns_key(record: dict[str, Any], place: str, text_column: str | None) -> s
     if len(keys) > 1:
         raise ValueError(f"{place}: {keys} could each be the list of turns. Keep one of them.")
     return keys[0] if keys else None
-
-
-def _as_meta_meant(message: dict[str, Any]) -> dict[str, Any]:
-    """Messenger and Instagram export each byte of UTF-8 as a character of its own."""
-    with suppress(UnicodeError):  # a copy that has been repaired already
-        texts = {key: value for key, value in message.items() if isinstance(value, str)}
-        return message | {key: text.encode("latin-1").decode() for key, text in texts.items()}
-    return message
 
 
 _has_role = lru_cache(4096)(is_usual_name)

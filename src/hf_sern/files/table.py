@@ -10,6 +10,8 @@ MAX_COLUMNS = 16_384
 MAX_NESTING = 100
 MAX_RECORD_CHARACTERS = 50_000_000
 
+Options = Mapping[str, Any]  # such as text_column and encoding, as flags or keywords give them
+
 
 class Row(NamedTuple):
     values: dict[str, Any]  # has every column of its table
@@ -19,39 +21,23 @@ class Row(NamedTuple):
 
 @dataclass
 class Table:
-    """A file's rows, streamed from disk each time that it is iterated."""
+    """A file's rows, streamed each time that it is iterated."""
 
     name: str
     columns: list[str]
     rows: Callable[[], Iterator[Row]]
     notes: list[str] = field(default_factory=list)  # what was passed over, to be shown to the user
+    kind: str = "a table"  # to follow "Read chats.csv as"
+    is_whole: bool = False  # the format itself says that the rows belong together, as a chat's or a diary's do
+    in_order: bool = False  # and that they stand in the order in which they were written
     types: dict[str, Any] = field(default_factory=dict)  # the Arrow types of the columns, where the file has them
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows()
 
-    def find_columns(self, roles: Mapping[str, bool], options: Mapping[str, Any]) -> dict[str, Any]:
+    def find_columns(self, roles: Mapping[str, bool], options: Options) -> dict[str, str]:
         """`columns.find_columns`, with the file's name in its errors."""
         try:
             return find_columns(self.columns, roles, options)
         except ValueError as error:
             raise ValueError(f"{self.name}: {error}") from None
-
-
-def is_blank(cell: Any) -> bool:
-    return cell is None or cell != cell or (isinstance(cell, str) and not cell.strip())  # NaN differs from itself
-
-
-def cell_key(cell: Any) -> str:
-    """A cell as an id or a name. The number 7, 7.0 and " 7" agree; "007" stays apart from them."""
-    if is_blank(cell):
-        return ""
-    return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell).strip()
-
-
-def unclear_order(place: str) -> ValueError:
-    return ValueError(
-        f"{place}: the numbering of the rows goes back and repeats, so their order is unclear. Name the column that "
-        "tells dialogs apart with --dialog_column (for people, --person_column), or pass --position_column '' to read "
-        "the rows as they stand."
-    )

@@ -5,65 +5,59 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import takewhile
 
+from .blocks import blocks, filled_sample
 from .openings import Opening, Style, split_heading, split_line
 from .source import Source, too_long
 from .table import MAX_RECORD_CHARACTERS, Row, Table
 
 _MAX_TITLE_LINES = 3
+# What stands before a colon in running text, and is nobody's name.
+_LEAD_INS = "note notes nb ps p.s. update edit warning caution important tip todo reminder re subject example summary"
 
 
 def is_transcript(source: Source) -> bool:
     """Whether lines open with speakers' names; an error if that cannot be told."""
-    if _has_headings([line for line in source.sample() if line.strip()]):
+    if _has_headings(filled_sample(source)):
         return True
-    lines = [(number, split_line(line)) for number, line in enumerate(source.sample(), 1) if line.strip()]
-    openings = [(at, number, parts) for at, (number, parts) in enumerate(lines) if parts]
+    lines = [(number, split_line(line)) for number, line in enumerate(source.sample, 1) if line.strip()]
+    openings = [
+        (at, number, parts)
+        for at, (number, parts) in enumerate(lines)
+        if parts and str(parts.speaker).casefold() not in _LEAD_INS.split()
+    ]
     if not openings:
         return False
     first, number, (_, name, _, style) = openings[0]
     share = len(openings) / len(lines)
-    names_recur = len({parts.speaker for *_, parts in openings}) < len(openings)
-    several = len(openings) > 1
-    if style.is_unmistakable or (
-        first <= _MAX_TITLE_LINES and (share == 1 or (several and (share >= 0.5 or first == 0)))
-    ):
+    turns = Counter(parts.speaker for *_, parts in openings)
+    recurring = sum(count > 1 for count in turns.values())
+    is_dense = share == 1 or (len(openings) > 1 and share >= 0.5) or (len(turns) > 1 and first == 0 and share > 0.1)
+    if style.is_unmistakable or (first <= _MAX_TITLE_LINES and (is_dense or recurring > 1)):
         return True
-    if first > 0 and share <= 0.25 and not names_recur:
+    if share <= 0.1 or (share <= 0.25 and not recurring):
         return False
     raise ValueError(
         f"{source.place(number)}: {name!r} may be a speaker, but many lines name none. Pass --format transcript if "
-        "those lines continue a message, or --format lines if every line is a turn."
+        "those lines continue a message, or --format lines if every line is a text of its own."
     )
 
 
 def read_transcript(source: Source) -> Table:
-    sample = [line for line in source.sample() if line.strip()]
+    sample = filled_sample(source)
     split = split_heading if _has_headings(sample) else _line_splitter(sample)
     timed = any(opening.time for opening in filter(None, map(split, sample)))
     title = list(takewhile(lambda line: not split(line), sample))
     if len(title) == len(sample):
         raise ValueError(f"{source.name} has no 'Name: text' line. Pass --format lines if every line is a turn.")
 
-    def row(number: int, opening: Opening, lines: list[str]) -> Row:
-        values = {"speaker": opening.speaker, "text": "\n".join(map(str.rstrip, lines)).strip()}
-        return Row(({"time": opening.time} if timed else {}) | values, source.place(number), not opening.is_notice)
-
     def rows() -> Iterator[Row]:
-        start, lines, length = None, [], 0
-        for number, line in enumerate(source.lines(), 1):
-            if opening := split(line):
-                if start:
-                    yield row(*start, lines)
-                start, lines, length = (number, opening), [opening.text], 0
-            elif start:
-                lines.append(line)
-                if (length := length + len(line)) > MAX_RECORD_CHARACTERS:
-                    raise too_long(source.place(start[0]))
-        if start:
-            yield row(*start, lines)
+        for place, opening, lines in blocks(source, split):
+            values = {"speaker": opening.speaker, "text": "\n".join([opening.text.rstrip(), *lines]).strip()}
+            yield Row({"time": opening.time} | values if timed else values, place, opening.speaker is not None)
 
     notes = [f"{source.name}: what stands above the first message was taken as a title."] if title else []
-    return Table(source.name, ["time", "speaker", "text"] if timed else ["speaker", "text"], rows, notes)
+    columns = ["time", "speaker", "text"] if timed else ["speaker", "text"]
+    return Table(source.name, columns, rows, notes, "a transcript", is_whole=True, in_order=True)
 
 
 def read_lines(source: Source) -> Table:
@@ -71,7 +65,7 @@ def read_lines(source: Source) -> Table:
         lines = enumerate(map(str.strip, source.lines()), 1)
         return (Row({"text": line}, source.place(number)) for number, line in lines if line)
 
-    return Table(source.name, ["text"], rows)
+    return Table(source.name, ["text"], rows, kind="lines that name no speaker")
 
 
 def read_text(source: Source) -> Table:
@@ -83,7 +77,7 @@ def read_text(source: Source) -> Table:
                 raise too_long(source.name)
         yield Row({"text": "".join(lines).strip()}, source.name)
 
-    return Table(source.name, ["text"], rows)
+    return Table(source.name, ["text"], rows, kind="plain text")
 
 
 def _has_headings(sample: list[str]) -> bool:

@@ -1,0 +1,9 @@
+"""A reader for each app's export. Each is a module that offers an `App`."""
+
+from . import chatgpt, dayone, discord, intercom, meetings, meta, slack, subtitles, telegram, whatsapp, whisper, zoom
+from .app import App
+
+JSON_APPS = (chatgpt.APP, dayone.APP, discord.JSON, intercom.APP, meta.APP, slack.APP, telegram.APP, whisper.APP)
+TEXT_APPS = (subtitles.APP, discord.TEXT, zoom.APP, whatsapp.APP, meetings.APP)
+
+__all__ = ["JSON_APPS", "TEXT_APPS", "App"]

@@ -1,0 +1,30 @@
+"""Text in which some lines open a message, an entry or a cue, and the others continue it."""
+
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+
+from .source import Source, too_long
+from .table import MAX_RECORD_CHARACTERS
+
+Head = TypeVar("Head")
+
+
+def filled_sample(source: Source) -> list[str]:
+    return [line.rstrip() for line in source.sample if line.strip()]
+
+
+def blocks(source: Source, opens: Callable[[str], Head | None]) -> Iterator[tuple[str, Head, list[str]]]:
+    """For each line of which `opens` makes something: its place, that thing, and the lines up to the next such."""
+    place, head, lines, length = "", None, [], 0
+    for number, line in enumerate(source.lines(), 1):
+        line = line.rstrip()
+        if (found := opens(line)) is not None:
+            if head is not None:
+                yield place, head, lines
+            place, head, lines, length = source.place(number), found, [], 0
+        elif head is not None:
+            lines.append(line)
+            if (length := length + len(line) + 1) > MAX_RECORD_CHARACTERS:
+                raise too_long(place)
+    if head is not None:
+        yield place, head, lines
