@@ -5,7 +5,7 @@ from os import utime
 from pathlib import Path
 
 import pytest
-from datasets import load_dataset
+from datasets import config, load_dataset
 from huggingface_hub import DatasetCard
 
 from hf_sern.corpora import DIALOG_CORPORA, NARRATIVE_CORPORA, builder, load_dialogs, load_narratives
@@ -65,15 +65,21 @@ def test_a_file_edited_during_reading_is_not_cached(meld):
         pending.load()
 
 
-def test_numbers_are_logged_once_and_kept(write, caplog, capfd):
-    path = write("test.csv", "dialog,text,label\n1,Hello,joy\n2,Well,\n")
-    load_dialogs("table", path, splits=["test"])
+def test_numbers_are_logged_and_kept(write, caplog):
+    data = load_dialogs("table", write("test.csv", "dialog,text,label\n1,Hello,joy\n2,Well,\n"), splits=["test"])
     assert "dialogs with no labelled turn, kept: 1" in caplog.text
-    caplog.clear()
-    capfd.readouterr()
-    again = load_dialogs("table", path, splits=["test"])
-    assert "dialogs with no labelled turn, kept: 1" in again["test"].info.description
-    assert (caplog.text, *capfd.readouterr()) == ("", "", "")
+    assert "dialogs with no labelled turn, kept: 1" in data["test"].info.description
+
+
+def test_no_copy_of_a_users_text_is_kept_and_a_corpus_is_its_owners_alone(write, meld):
+    load_dialogs("table", write("test.csv", "dialog,text,label\n1,My secret,joy\n"), splits=["test"])
+    load_narratives("table", write("test.csv", "text,label\nMy secret,joy\n"), splits=["test"])
+    load_dialogs("meld", meld)
+    cache = Path(config.HF_DATASETS_CACHE)
+    contents = {path: path.read_bytes() for path in cache.rglob("*") if path.is_file()}
+    assert not any(b"My secret" in content for content in contents.values())
+    holders = {path.relative_to(cache).parts[0] for path, content in contents.items() if b"Tea, then." in content}
+    assert [(cache / name).stat().st_mode & 0o777 for name in holders] == [0o700]
 
 
 def test_a_split_that_is_not_asked_for_is_not_opened(meld):

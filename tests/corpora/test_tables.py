@@ -97,6 +97,12 @@ def test_validation_comes_out_of_train_and_test_renumbers_no_label(write, tmp_pa
     assert f"train file also uses, read as different dialogs: {shared}." in data["test"].info.description
 
 
+def test_rows_that_stand_alone_can_be_trained_on(write):
+    data = load_dialogs("table", write("a.csv", "text,label\n" + "".join(f"Text {n},joy\n" for n in range(10))))
+    assert data.num_rows == {"train": 8, "validation": 1, "test": 1}
+    assert "rows of a.csv that each stand alone: 10" in data["train"].info.description
+
+
 def test_split_column(write):
     path = write("chats.csv", "dialog,text,label,split\na,Hi,joy,Train\nb,Hi,joy, dev\nc,Hi,joy,TEST\n")
     assert ids(load_dialogs("table", path)) == {"train": {"a"}, "validation": {"b"}, "test": {"c"}}
@@ -106,7 +112,7 @@ def test_split_column(write):
     ("files", "message"),
     [
         ({"a.csv": chats("ab")}, "too few dialogs with a label .* 2, where at least 3"),
-        ({"a.csv": "text,label\nHi,joy\n"}, "no dialog column"),
+        ({"a.csv": "speaker,text,label\nAna,Hi,joy\nBo,Ho,joy\n"}, "no dialog column"),
         ({"a.csv": chats(["a", "b", ""])}, "line 4: the dialog in 'dialog' is empty"),
         ({"a.csv": chats(["a", "b", "NA"])}, "line 4: the dialog in 'dialog' is empty"),
         ({"a.csv": chats("abcA")}, "'a' .* and 'A' .* may be one dialog or two"),
@@ -121,7 +127,7 @@ def test_split_column(write):
         ),
         ({"a.csv": "dialog,text,label,split\na,Hi,joy,exam\n"}, "line 2: the split 'exam' is none of"),
         ({"train.csv": "dialog,text,label,split\na,Hi,joy,test\n", "test.csv": chats("b")}, "row says test"),
-        ({"a.csv": "dialog,text,label,turn\na,Hi,joy,1\na,Ho,joy,\nb,Hi,joy,1\nb,Ho,joy,\nc,Hi,joy,1\n"}, "position"),
+        ({"a.csv": "dialog,text,label,turn\na,Hi,joy,2\na,Ho,joy,\na,Hu,joy,1\n"}, "line 3: the row has no position"),
         ({"a.jsonl": '{"dialog": 1, "text": "Hi", "label": ["joy", "fear"]}'}, "not a single value"),
         ({"a.csv": chats("abc") + f"d,{'x' * 100_001},joy\n"}, "line 5 has 100,001 characters; the limit is"),
         ({"a.csv": chats("abc") + "".join(f"a,Hi,l{number}\n" for number in range(1000))}, "1,001 different labels"),
@@ -202,7 +208,7 @@ def test_usoms_transcripts_are_read_by_split_and_never_stale(write, tmp_path):
     assert load_narratives("usoms", tmp_path, splits=["train"])["train"][0]["text"] == "also erzähl ich 1"
     write("transcripts/p1_1.txt", "neu")
     assert load_narratives("usoms", tmp_path / "usoms.csv", splits=["train"])["train"][0]["text"] == "neu"
-    with pytest.raises(FileNotFoundError, match=r"has no text, and there is no p2_4\.txt"):
+    with pytest.raises(FileNotFoundError, match=r"has no text, and there is no p2_1\.txt"):
         load_narratives("usoms", tmp_path)
 
 
@@ -211,7 +217,7 @@ def test_usoms_transcripts_are_read_by_split_and_never_stale(write, tmp_path):
     [
         ("p1,1,train,4", "p1,1,train,4.5", "line 4: the valence '4.5' is not a whole number from 0 to 10"),
         ("p1,1,train", "p1,1,test", "person 'p1' is in the train split"),
-        ("p1,1,", "p1,2,", "p1 already has a question 2"),
+        ("p1,1,", "p1,2,", "line 3: the numbering of the rows goes back and repeats"),
         ("p1,1,", "p1,5,", "the question '5' is none of 0, 1, 2, 3, 4"),
         ("p1,0,train,5,5,\n", "", "p1 has no row for question 0"),
         ("p1,2,train,7,3,Teil 2\n", "", "p1 lacks question 2"),

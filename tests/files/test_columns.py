@@ -31,6 +31,7 @@ def test_errors_name_the_columns_and_the_option(columns, options):
 
 
 def test_results_never_take_a_users_column():
-    assert list(result_columns(["text"]).values()) == ["label", "score", "scores", "warning"]
-    assert result_columns(["Score"])["label"] == "predicted_label"
-    assert result_columns(["label", "predicted_label"])["label"] == "predicted_predicted_label"
+    keys = ["label", "score", "scores"]
+    assert list(result_columns(["Score"], keys).values()) == ["label", "predicted_score", "scores"]
+    assert result_columns(["label", "predicted_label"], keys)["label"] == "predicted_predicted_label"
+    assert result_columns(["scores.joy"], keys)["scores"] == "predicted_scores"

@@ -8,8 +8,9 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from opened import opened
 
-from hf_sern.files import json_values, open_table
+from hf_sern.files import json_values
 
 HI, BYE = {"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Bye"}
 TWO_DIALOGS = [{"dialog_id": 1, **HI}, {"dialog_id": 1, **BYE}, {"dialog_id": 2, **HI}]
@@ -23,7 +24,7 @@ def lines(*records):
 def read(tmp_path):
     def read(content, name="chats.json"):
         (tmp_path / name).write_text(content, encoding="utf-8")
-        return [row.values for row in open_table(tmp_path / name)]
+        return [row.values for row in opened(tmp_path / name)]
 
     return read
 
@@ -61,7 +62,7 @@ def test_parallel_lists_give_each_turn_its_value(read, key):
 
 def test_an_empty_dialog_is_reported(tmp_path):
     (path := tmp_path / "chats.jsonl").write_text(lines({"messages": [HI]}, {"messages": []}))
-    assert "line 2: left out" in open_table(path).notes[0]
+    assert "line 2: left out" in opened(path).notes[0]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None, database=None)
@@ -74,7 +75,7 @@ def test_where_the_buffer_ends_does_not_matter(tmp_path_factory, rows, indent, c
     (path := tmp_path_factory.getbasetemp() / "any.json").write_text(json.dumps(rows, indent=indent))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(json_values, "_CHUNK", chunk)
-        assert [row.values for row in open_table(path)] == rows
+        assert [row.values for row in opened(path)] == rows
 
 
 @pytest.mark.parametrize(
@@ -100,7 +101,7 @@ def test_refusals_name_the_place_and_the_cause(read, content, message):
 def test_an_array_on_one_line_is_not_held_in_memory(tmp_path):
     (path := tmp_path / "long.json").write_text(json.dumps([{"text": "word " * 1000}] * 1000))
     tracemalloc.start()
-    count = sum(1 for _ in open_table(path))
+    count = sum(1 for _ in opened(path))
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert count == 1000
@@ -109,6 +110,6 @@ def test_an_array_on_one_line_is_not_held_in_memory(tmp_path):
 
 def test_parquet_with_a_list_of_messages(tmp_path):
     pq.write_table(pa.table({"messages": [[HI, BYE], [HI]]}), path := tmp_path / "chats.parquet")
-    rows = list(open_table(path))
+    rows = list(opened(path))
     assert [row.values for row in rows] == TWO_DIALOGS
     assert rows[1].place.endswith("chats.parquet, row 1, item 2")

@@ -8,8 +8,9 @@ import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from opened import opened
 
-from hf_sern.files import cell_key, list_files, open_table
+from hf_sern.files import cell_key
 
 HEADER = ["dialog", "speaker", "text"]
 ROWS = [
@@ -26,17 +27,8 @@ def written(rows=(HEADER, *ROWS), **dialect):
     return stream.getvalue()
 
 
-@pytest.fixture
-def save(tmp_path):
-    def save(content, name="chats.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return save
-
-
 def cells(path, **options):
-    return [list(row.values.values()) for row in open_table(path, **options)]
+    return [list(row.values.values()) for row in opened(path, **options)]
 
 
 SAVED_AS = {
@@ -59,7 +51,7 @@ SAVED_AS = {
 @pytest.mark.parametrize("form", SAVED_AS)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(save, form, name):
     path = save(SAVED_AS[form], name)
-    assert open_table(path).columns == HEADER
+    assert opened(path).columns == HEADER
     assert cells(path) == ROWS
 
 
@@ -73,7 +65,7 @@ def test_any_text_survives(tmp_path_factory, texts, delimiter):
 
 
 def test_places_count_lines_and_a_title_is_reported(save):
-    table = open_table(save("Monday\n" + written()))
+    table = opened(save("Monday\n" + written()))
     assert [row.place.rpartition("/")[2] for row in table][:2] == ["chats.csv, line 3", "chats.csv, line 5"]
     assert "title" in table.notes[0]
 
@@ -138,26 +130,28 @@ def workbook(path, **sheets):
 
 def test_excel_finds_the_data_and_keeps_what_was_typed(tmp_path):
     path, day = tmp_path / "chats.xlsx", datetime(2024, 3, 1)
-    rows = [["Monday"], [], ["Dialog", "Text", "When"], [7, "=)", day], [], ["007", 42], [8, "a_x000D_\nb", None, "x"]]
+    rows = [
+        ["Monday"],
+        [],
+        ["Dialog", "Text", "When"],
+        [7, "=)", day],
+        [],
+        ["007", 42],
+        [8, "a_x000D_\nb_xD83D__xDE22_", None, "x"],
+    ]
     book = workbook(path, About=[["Made by Ana"]], Chats=rows)
     book["Chats"]["A4"].number_format = "000"
     book.save(path)
-    assert cells(path) == [["007", "=)", day, None], ["007", 42, None, None], [8, "a\nb", None, "x"]]
-    assert next(iter(open_table(path))).place.endswith("chats.xlsx, sheet Chats, row 4")
+    assert cells(path) == [["007", "=)", day, None], ["007", 42, None, None], [8, "a\nb😢", None, "x"]]
+    assert next(iter(opened(path))).place.endswith("chats.xlsx, sheet Chats, row 4")
 
 
 def test_excel_does_not_choose_between_sheets_of_data(tmp_path):
     workbook(path := tmp_path / "chats.xlsx", May=[["text"], ["Hi"]], June=[["text"], ["Bye"]])
     with pytest.raises(ValueError, match=r"\['May', 'June'\] with --sheet"):
-        open_table(path)
+        opened(path)
     assert cells(path, sheet="june") == [["Bye"]]
 
 
-def test_a_folder_lists_its_files_in_natural_order(save, tmp_path):
-    for name in ("10.txt", "2.CSV", "._2.txt", "~$open.xlsx", "photo.jpg"):
-        save("x", name)
-    assert list_files(tmp_path) == ([tmp_path / "2.CSV", tmp_path / "10.txt"], [tmp_path / "photo.jpg"])
-
-
 def test_ids_agree_across_types_but_keep_their_zeros():
-    assert [cell_key(cell) for cell in (7, 7.0, " 7", "007", None, float("nan"))] == ["7", "7", "7", "007", "", ""]
+    assert [cell_key(cell) for cell in (7, 7.0, " 7", "7.0", "007", "NA", float("nan"))] == [*"7777", "007", "", ""]

@@ -1,13 +1,12 @@
 import pytest
-
-from hf_sern.files import open_table
+from opened import opened
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(content, **options):
         (tmp_path / "chat.txt").write_text(content, encoding="utf-8")
-        return list(open_table(tmp_path / "chat.txt", **options))
+        return list(opened(tmp_path / "chat.txt", **options))
 
     return read
 
@@ -129,11 +128,23 @@ def test_whatsapp_notices_are_not_spoken(read):
 
 def test_a_title_is_no_header_in_a_file_without_a_suffix(tmp_path):
     (tmp_path / "chat").write_text("Transcript\nAna: Hi\nBen: Bye\n")
-    assert turns(open_table(tmp_path / "chat")) == [("Ana", "Hi"), ("Ben", "Bye")]
+    assert turns(opened(tmp_path / "chat")) == [("Ana", "Hi"), ("Ben", "Bye")]
 
 
-@pytest.mark.parametrize(("name", "remedy"), [("chat.zip", "Unzip"), ("chat.html", "plain text")])
-def test_an_export_of_another_kind_gets_its_remedy(tmp_path, name, remedy):
-    (tmp_path / name).write_bytes(b"PK\3\4" if "zip" in name else b"<p>Ana: Hi</p>")
+@pytest.mark.parametrize(("name", "remedy"), [("chat.gz", "Unpack"), ("chat.html", "plain text")])
+def test_an_export_of_another_kind_gets_its_remedy(save, name, remedy):
     with pytest.raises(ValueError, match=remedy):
-        open_table(tmp_path / name)
+        opened(save("<p>Ana: Hi</p>", name))
+
+
+@pytest.mark.parametrize("names", [("Note", "Note"), ("Mum", "Mum"), ("Mum", "Verdict")])
+@pytest.mark.parametrize("first", [0, 1, 30])
+def test_two_colons_among_many_lines_join_none(read, names, first):
+    lines = [f"Line number {n}" for n in range(100)]
+    lines[first], lines[50] = (f"{name}: it rained" for name in names)
+    assert turns(read("\n".join(lines))) == [(None, line) for line in lines]
+
+
+def test_long_messages_of_two_people_are_a_transcript(read):
+    said = [(name, "\n".join(["and so on"] * 20)) for name in ["Ana", "Ben"] * 2]
+    assert turns(read("".join(f"{name}: {text}\n" for name, text in said))) == said

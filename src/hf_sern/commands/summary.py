@@ -1,8 +1,8 @@
-"""`predict --summary` and `--worst`: a row for each speaker, each person's week, or each dialog that needs attention."""
+"""`predict --summary` and `--worst`: a row for each speaker, person's week, or dialog that needs attention."""
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from datetime import date, timedelta
 from typing import Any
 
@@ -164,8 +164,8 @@ def _average_columns(engine: Labeller) -> list[str]:
     return [*engine.heads, "shares"] if "label" in engine.result_keys else ["value", *engine.heads]
 
 
-def _output(prediction: Prediction, own: list[str], keys: list[str], rows: Any) -> Output:
-    """Each row has the columns `own`, and under "heads" the model's `keys`, of which one may share a name with those."""
+def _output(prediction: Prediction, own: list[str], keys: list[str], rows: Callable[[], Iterable[Row]]) -> Output:
+    """Each row has the columns `own`, and under "heads" the model's `keys`, which may have the same names."""
     own = ["file"] * (len(prediction.files) > 1) + own
     names = result_columns(own, keys)
 

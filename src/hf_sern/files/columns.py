@@ -7,6 +7,11 @@ _DIALOG_NOUNS = "case ticket call interaction incident issue meeting interview t
 _ID_SUFFIXES = "id number no nr num key ref reference uuid sid"
 
 
+def _ranked(names: str) -> list[str]:
+    """Names of which each is better than the next."""
+    return names.split()
+
+
 def _ids(nouns: str) -> str:
     return " ".join(f"{noun}_{suffix}" for noun in nouns.split() for suffix in _ID_SUFFIXES.split())
 
@@ -36,36 +41,36 @@ _USUAL_NAMES = {
         "thread_id session_id call_id ticket_id",
         "thread session ticket",
         _ids("dialog dialogue conversation conv convo chat"),
-        *map(_ids, f"thread session {_DIALOG_NOUNS}".split()),
+        *map(_ids, _ranked(f"thread session {_DIALOG_NOUNS}")),
         "case chat_name",
     ),
     "label": ("label emotion emotion_label true_label gold_label", "labels sentiment", "class target gold"),
     "split": ("split partition", "set subset"),
-    "person": (
+    "person": _ranked(
         "person person_id participant participant_id subject_id patient patient_id respondent respondent_id "
         "author_id author user_id user user_name speaker_id speaker subject name"
-    ).split(),
+    ),
     "position": (
         "position turn turn_index turn_number turn_no utterance_index",
         "turn_id utterance_id question question_number",
         "message_index message_number message_no sequence sequence_number seq",
     ),
-    "time": (
+    "time": _ranked(
         "timestamp timestamp_ms date_time message_time message_timestamp sent_at sent_time time created_at created "
         "created_utc created_time create_time created_on posted_at published_at ts start_time start uhrzeit heure hora"
-    ).split(),
-    "date": (
+    ),
+    "date": _ranked(
         "full_date date message_date entry_date sent_date date_sent created_date creation_date date_created datum "
         "fecha day"
-    ).split(),
+    ),
     "baseline": ("baseline baseline_label",),
     "id": ("tweet_id", "comment_id", "id", "message_id", "narrative_id", "status_id", "post_id", "uid", "row_id"),
-    "parent": (
+    "parent": _ranked(
         "in_response_to_tweet_id in_reply_to_tweet_id in_reply_to_status_id in_reply_to_id in_reply_to "
         "parent_tweet_id parent_comment_id parent_id"
-    ).split(),
+    ),
 }
-ROLES = tuple(_USUAL_NAMES)
+_HEADER_ROLES = [role for role in _USUAL_NAMES if role not in ("time", "date")]  # "day" and "time" are common in prose
 
 
 def plain_name(name: object) -> str:
@@ -80,9 +85,9 @@ _RANKS = {
 
 
 def is_usual_name(name: object, role: str | None = None) -> bool:
-    """Whether people commonly give this name to the column of `role`, or of any role."""
+    """Whether people commonly give this name to the column of `role`, or of any that marks a header."""
     plain = plain_name(name)
-    return any(plain in _RANKS[each] for each in ([role] if role else ROLES))
+    return any(plain in _RANKS[each] for each in ([role] if role else _HEADER_ROLES))
 
 
 def find_column(columns: Iterable[str], role: str, chosen: str | None = None, required: bool = False) -> str | None:

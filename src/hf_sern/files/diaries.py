@@ -15,9 +15,9 @@ _DECORATION = " \t#*_=-–—[]():|"
 _FRONT_MATTER = re.compile(r"\A---\n(?:[^\n]*\n){0,50}?---(?:\n|\Z)")
 _RULE = re.compile(r"\s*(?:[-=*_] ?){3,}")
 _WORD = r"[^\W\d]{2,12}\.?"
-_NAMED_DATE = (  # 15 March 2024, 15 de marzo de 2024 or March 15th, 2024; the year may be missing
-    rf"(?:\d\d?(?:\.|st|nd|rd|th|er)? (?:(?:of|de) )?{_WORD}|{_WORD} \d\d?(?:st|nd|rd|th)?\b)(?:,? (?:de )?(?P<year>\d{{4}}))?"
-)
+_DAY = r"\d\d?(?:\.|st|nd|rd|th|er)?"
+# 15 March 2024, 15 de marzo de 2024 or March 15th, 2024; the year may be missing.
+_NAMED_DATE = rf"(?:{_DAY} (?:(?:of|de) )?{_WORD}|{_WORD} {_DAY}(?!\d))(?:,? (?:de )?(?P<year>\d{{4}}))?"
 _CLOCK = r"(?:(?:,? (?:at |um )?|T)\d\d?:\d\d(?::\d\d)?(?: ?[AaPp]\.?[Mm]\.?)?(?: [A-Z]{3,4}\b|Z)?)?"
 _HEADING = re.compile(
     rf"(?:{_WORD}[,:]? (?:den |the |le )?)??(?P<date>(?:(?P<numeric>{NUMERIC_DATE})|{_NAMED_DATE}){_CLOCK})(?P<rest>.*)"
@@ -83,7 +83,7 @@ def date_in_name(source: Source, times: TimeReader) -> str | None:
 
 
 def dated_files(name: str, entries: Iterable[tuple[str, str, Source]]) -> Table:
-    """One diary of files, each with its date and its file's name. Each folder that is not a year or a month is a person."""
+    """One diary of (date, name, file). Each folder that is not a year or a month is a person's."""
     entries = list(entries)
     folders = [
         [part for part in PurePath(file).parent.parts if not _ABOUT_TIME.fullmatch(part)] for _, file, _ in entries

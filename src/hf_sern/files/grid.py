@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any, NamedTuple
 
-from .columns import is_usual_name, plain_name
 from .cells import is_blank
+from .columns import is_usual_name, plain_name
 from .table import MAX_COLUMNS, Row, Table
 
 NumberedCells = tuple[int, Sequence[Any]]

@@ -30,7 +30,7 @@ class File(NamedTuple):
 
 
 class Prediction:
-    """Reads and checks every row, then labels them, and only then gives results: a mistake in the last row costs little.
+    """Reads and checks every row before it labels any, so a mistake in the last row costs little.
 
     Args:
         engine: An engine or a pipeline, of any task.

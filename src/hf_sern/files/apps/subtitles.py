@@ -82,7 +82,7 @@ def _voices(lines: list[str], is_speaker: Callable[[str], bool]) -> list[tuple[s
 
 
 def _speaker_test(sample: list[str], cues: int) -> Callable[[str], bool]:
-    """Zoom names the speaker of every cue. Where few cues have a colon, only a name in capitals or a recurring one is."""
+    """Zoom names every cue's speaker. Where few cues have a colon, a name must be in capitals or recur."""
     texts = (timing["text"] or "" if (timing := _TIMING.fullmatch(line)) else _TAG.sub("", line) for line in sample)
     names = Counter(named[1] for text in texts if (named := _NAME.match(text)) and is_name(named[1]))
     recurring = {name for name, count in names.items() if count > 1}

@@ -21,7 +21,7 @@ _START = r"(?P<mark>[\u200e\u200f\u202a\u202b]*)"
 _LAYOUTS = [
     re.compile(rf"{_START}\[\W?(?P<time>{_STAMP})\] (?P<rest>.*)"),  # iPhone
     re.compile(rf"{_START}(?P<time>{_STAMP})\s[-–]\s(?P<rest>.*)"),  # Android
-    re.compile(rf"{_START}(?P<time>{_STAMP}): (?P<rest>.*)"),  # iPhone, until 2017
+    re.compile(rf"{_START}(?P<time>{_DATE},? {_CLOCK}(?:\s[AaPp]\.?\s?[Mm]\.?)?): (?P<rest>.*)"),  # iPhone, until 2017
 ]
 _NAMED = re.compile(r"(?P<name>[^:]{1,70}):(?: (?P<text>.*))?")
 _MAX_NAME_WORDS = 8

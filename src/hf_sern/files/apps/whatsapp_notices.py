@@ -38,10 +38,12 @@ _FILE = re.compile(
     r"|xlsx?|pptx?|zip|txt|csv)) \([^()]{4,30}\)"
 )
 _DOCUMENT = re.compile(r".*\.\w{2,5}(?: •)?")
-_EDITED = re.compile(
-    r" \u200e<[^<>]*>$| <(?=[^<>]* |[^<>]*[^\0-\x7f])[^<>]{0,40}(?:edit|bearbeit|modifi|bewerkt|edyt|redig|muok|düzen|измен"
-    r"|отредакт|змін|редаг|تعديل|נערכה|संपादित|एडिट|编辑|編輯|編集|수정|편집)[^<>]{0,30}>$",
-    re.IGNORECASE,
+_EDIT_STEMS = (
+    "edit|bearbeit|modifi|bewerkt|edyt|redig|muok|düzen|измен|отредакт|змін|редаг|تعديل|נערכה|संपादित|एडिट"
+    "|编辑|編輯|編集|수정|편집"
+)
+_EDITED = re.compile(  # <This message was edited>, but not the tag <edit>
+    rf" \u200e<[^<>]*>$| <(?=[^<>]*(?-i:[ \x80-\uffff]))[^<>]{{0,40}}(?:{_EDIT_STEMS})[^<>]{{0,30}}>$", re.IGNORECASE
 )
 
 
@@ -49,11 +51,11 @@ def own_words(text: str, has_attachment: bool) -> str:
     """What the person typed, such as a photo's caption; empty if that is nothing."""
     if text.endswith(">") and (edited := _EDITED.search(text[-120:])):
         text = text.removesuffix(edited[0])
-    if has_attachment or text.startswith(_MARK) or f" {_MARK}<" in text:
-        caption = text.partition(_MARK)[0].strip()
-        text = "" if _DOCUMENT.fullmatch(caption) else caption
     first, _, caption = text.translate(DIRECTION_MARKS).partition("\n")
     if _MEDIA.fullmatch(first) or _FILE.fullmatch(first):
         return "" if first.startswith(f"{caption} (") else caption.strip()  # a document's name is repeated below it
+    if has_attachment or text.startswith(_MARK) or f" {_MARK}<" in text:
+        caption = text.partition(_MARK)[0].strip()
+        return "" if _DOCUMENT.fullmatch(caption) else caption
     is_notice = not caption and first.rstrip(".。").lower() in _NOTICES
     return "" if is_notice or (len(text) < 2000 and _LOCATION_OR_POLL.fullmatch(text)) else text.strip("\u200e\u200f")

@@ -17,15 +17,16 @@ _HEADING = re.compile(
 )
 _RECEIVER = re.compile(rf" {{2}}(?:{_TO}) {{1,2}}|.*( (?:{_TO}) )")
 _QUOTE = r"[\"“„«].{0,60}[\"”“»]"
+_CUT_QUOTE = r'"[^"]{1,25}\.\.\."'  # how Zoom quotes a message, whatever the language
 _REACTION = re.compile(
     rf"(?:Reacted to|Se ha reaccionado a|Reagiu a|A réagi à|Ha reagito a|Heeft gereageerd op) {_QUOTE} \w+ \S+"
     rf"|Removed an? \S+ (?:reaction )?from {_QUOTE}|(?:Hat|Sie haben) auf {_QUOTE} mit \S+ reagiert\.?"
-    rf"|[^\"]{{0,30}}\"[^\"]{{1,25}}\.\.\.\"[^\"]{{0,20}} [^\w\s]{{1,8}}",  # in any language: a cut quote, then an emoji
+    rf"|[^\"]{{0,30}}{_CUT_QUOTE}[^\"]{{0,20}} [^\w\s]{{1,8}}",
     re.DOTALL,
 )
 _REPLY = re.compile(
-    rf"(?:Replying to|Antwort(?:en)? (?:auf|an)|Respondiendo a|Respondendo a|Répondre à|En réponse à|Risposta a) "
-    rf"{_QUOTE}:?\n|[^\"\n]{{1,25}}\"[^\"]{{1,25}}\.\.\.\":?\n\n"
+    r"(?:Replying to|Antwort(?:en)? (?:auf|an)|Respondiendo a|Respondendo a|Répondre à|En réponse à|Risposta a) "
+    rf"{_QUOTE}:?\n|[^\"\n]{{1,25}}{_CUT_QUOTE}:?\n\n"
 )
 
 
