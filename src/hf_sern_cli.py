@@ -12,7 +12,7 @@ from importlib import import_module
 TASKS = ("dialog-emotion", "narrative-sentiment", "state-of-mind")
 _SHORT_TASKS = {"dialog": TASKS[0], "narrative": TASKS[1], "mind": TASKS[2]}
 _SPLITS = ("train", "validation", "test")
-_FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "transcript", "lines", "text")
+FORMATS = ("csv", "tsv", "xlsx", "json", "jsonl", "parquet", "transcript", "lines", "text")
 _MODEL_HELP = "a folder, or a Hub id such as owner/name"
 _COLUMN_HELP = {
     "text": "what was said or written",
@@ -101,7 +101,18 @@ def export(parser: ArgumentParser) -> None:
     parser.add_argument("--fp32", action="store_true", help="do not quantise a pretrained encoder")
 
 
-COMMANDS = [predict, train, evaluate, phrases, push, export]
+def serve(parser: ArgumentParser) -> None:
+    """Answer HTTP requests, and show a page that turns a file into its report."""
+    parser.add_argument("--model", help=f"{_MODEL_HELP} (default: the bundled models)")
+    add_task_flag(parser)
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="any but a loopback address needs HF_SERN_API_KEY (default: 127.0.0.1)"
+    )
+    parser.add_argument("--port", type=int, default=8000, help="0 takes a free one (default: 8000)")
+    add_device_flag(parser)
+
+
+COMMANDS = [predict, serve, train, evaluate, phrases, push, export]
 
 
 def add_task_flag(parser: ArgumentParser) -> None:
@@ -123,7 +134,7 @@ def add_file_flags(parser: ArgumentParser, roles: Iterable[str]) -> None:
     for role in roles:
         columns.add_argument(f"--{role}_column", metavar="NAME", help=_COLUMN_HELP[role])
     reading = parser.add_argument_group("reading", "Needed only when a message asks for them.")
-    reading.add_argument("--format", choices=_FORMATS, metavar="FORMAT", help="of the input: " + ", ".join(_FORMATS))
+    reading.add_argument("--format", choices=FORMATS, metavar="FORMAT", help="of the input: " + ", ".join(FORMATS))
     reading.add_argument("--delimiter", metavar="CHARACTER", help="between the cells of a CSV file, or 'tab'")
     reading.add_argument("--encoding", metavar="NAME", help="such as cp1252 (default: UTF-8, or the byte-order mark)")
     reading.add_argument("--sheet", metavar="NAME", help="of an Excel workbook")
@@ -148,7 +159,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parse(sys.argv[1:] if argv is None else argv)
     try:
         if argv is None:  # the process is ours, and not a Python caller's
-            import_module("hf_sern.commands.stopping").stop_cleanly()
+            import_module("hf_sern.stopping").stop_cleanly()
         import_module(f"hf_sern.commands.{args.command}").run(args)
         sys.stdout.flush()
     except BrokenPipeError:

@@ -5,7 +5,6 @@ import os
 import re
 import shutil
 import sys
-from collections import Counter
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,10 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 from transformers import pipeline
 
-from hf_sern.commands import labelling, spool
-from hf_sern.commands import predict as command
-from hf_sern.commands.inputs import Item
-from hf_sern.commands.summary import summary_sheet
+from hf_sern.files import labelling, prediction
 from hf_sern.hub.names import locate_model
 from hf_sern_cli import main
 
@@ -73,7 +69,7 @@ def assert_same_scores(rows, results, key="scores"):
 
 @pytest.mark.parametrize("batch", [1, 3, 100])
 def test_interleaved_dialogs_equal_whole_ones_and_keep_their_order(predict, pipe, monkeypatch, batch):
-    monkeypatch.setattr(labelling, "ITEMS_IN_BATCH", batch)
+    monkeypatch.setattr(labelling, "LONG_DIALOG", batch)
     rows = predict(CHATS)
     assert [tuple(row.values())[:3] for row in rows] == TURNS
     assert list(rows[0])[:6] == ["Dialog ID", "Speaker", "Text", "label", "score", "scores"]
@@ -91,7 +87,8 @@ def test_a_speaker_typed_in_another_case_is_the_same_speaker(predict, pipe):
 def test_numbered_turns_are_read_in_their_order(predict, pipe):
     rows = predict("turn,text,Label\n10,Thank you.,x\n2,I got the job!,y\n")
     assert [(row["speaker"], row["Label"]) for row in rows] == [("B", "x"), ("A", "y")]
-    assert_same_scores(rows[::-1], pipe(["I got the job!", "Thank you."]), "predicted_scores")
+    assert_same_scores(rows[::-1], pipe(["I got the job!", "Thank you."]))
+    assert "predicted_label" in rows[0]
     assert "order of 'turn'" in predict.said
 
 
@@ -156,24 +153,6 @@ def test_a_terminal_gets_a_table_without_the_users_escape_codes(predict, pipe, m
         assert "\x1b" not in plain
 
 
-def test_summary_has_a_row_for_each_dialog_and_speaker(predict):
-    rows = predict(CHATS, "--summary")
-    expected = Counter(turn[:2] for turn in sorted(TURNS, key=lambda turn: turn[0]))
-    assert [((row["dialog"], row["speaker"]), row["turns"]) for row in rows] == list(expected.items())
-
-
-def test_summary_figures():
-    said = [("joy", 0.1, {}), ("anger", 0.6, {}), ("anger", 0.9, {}), ("joy", 0.2, {}), ("anger", 1, {"warning": "?"})]
-    with spool.open_spool() as rows:
-        rows.add(0, [(Item("", f"turn {at}", speaker="Ana"), {}) for at in range(5)], grouped=True)
-        rows.answer(
-            (at, {"speaker": "Ana", "label": label, "scores": {"anger": anger, "joy": 1 - anger}, **extra})
-            for at, (label, anger, extra) in enumerate(said, 1)
-        )
-        [row] = summary_sheet(rows, ["in.csv"], ["anger", "joy"]).rows()
-    assert list(row.values()) == [None, "Ana", 5, 1, "joy", "joy", "anger", "turn 2", {"anger": 0.5, "joy": 0.5}]
-
-
 def test_live_answers_a_line_before_it_reads_the_next(pipe, sern_folder, monkeypatch, capsys):
     lines = ["Ana: I got the job!\n", '{"chat_id": 2, "text": "This is awful."}\n', "Ben: No way, really?\n"]
     answers = []
@@ -200,7 +179,7 @@ def test_a_closed_pipe_ends_quietly(predict, sern_folder, monkeypatch, capsys):
     with os.fdopen(writer, "w") as stream, monkeypatch.context() as patch:
         patch.setattr(sys, "stdout", stream)
         assert main(["predict", "in.csv", "--model", str(sern_folder)]) == 141
-    assert capsys.readouterr().err == ""
+    assert capsys.readouterr().err == "hf-sern: Read in.csv as a table: 1 turn, each on its own.\n"
 
 
 def test_narratives(predict, han_folder):
@@ -220,7 +199,7 @@ def test_state_of_mind(predict, mind_folder):
     first, second = mind({"baseline": low, "narratives": ["I got the job.", "Thank you."]})
     expected = [second, *mind({"baseline": high, "narratives": ["Awful."]}), first]
     assert_same_scores(predict(content, model=mind_folder), expected)
-    predict(content.replace("p,2,", f"p,2,{high}"), model=mind_folder, fails="line 4: a person needs one baseline")
+    predict(content.replace("p,2,", f"p,2,{high}"), model=mind_folder, fails="more than one baseline.*line 4.*line 2")
 
 
 @pytest.mark.parametrize(
@@ -232,7 +211,7 @@ def test_state_of_mind(predict, mind_folder):
         ("turn,text\n1,a\n2,b\n1,c\n", [], "line 4.*--dialog_column"),
         ("n,text\n1,a\nx,b\n", ["--position_column", "n"], "line 3.*not a number"),
         ("text\nHi\n" + "a" * 100_001, [], "line 3.*100,000"),
-        ("speaker,text\na,1\nb,2\nc,3\nd,4\n", [], "more than 3 speakers"),
+        (CHATS, ["--worst", "0"], "at least 1"),
         (CHATS, ["--output", "./in.csv"], "also an input"),
         (CHATS, ["--output", "out.docx"], "must end in"),
         (CHATS, ["--output", "missing/out.csv"], "does not exist"),
@@ -243,8 +222,7 @@ def test_state_of_mind(predict, mind_folder):
     ids=range(13),
 )
 def test_a_mistake_is_named_and_nothing_is_written(predict, monkeypatch, content, flags, message):
-    monkeypatch.setattr(spool, "MAX_SPEAKERS", 3 if "speakers" in message else 10)
-    monkeypatch.setattr(command, "MAX_PAGE_ROWS", 5)
+    monkeypatch.setattr(prediction, "MAX_PAGE_ROWS", 5)
     predict(content, *flags, fails=message)
     assert {file.name: file.read_text() for file in Path().iterdir()} == {"in.csv": content}
 
@@ -253,7 +231,7 @@ def test_a_mistake_is_named_and_nothing_is_written(predict, monkeypatch, content
 def test_a_damaged_model_gets_a_message(predict, sern_folder, damaged):
     shutil.copytree(sern_folder, "model")
     Path("model", damaged).write_text("{}")
-    predict(CHATS, model="model", fails="Cannot load the model")
+    predict(CHATS, model="model", fails="damaged")
     assert "Traceback" not in predict.said
 
 

@@ -6,17 +6,17 @@ import pyarrow.parquet as pq
 import pytest
 
 from hf_sern.commands import output
-from hf_sern.commands.output import Sheet, check_output, to_json, write_sheet
+from hf_sern.commands.output import Output, check_output, to_json, write_output
 from hf_sern.commands.terminal import printable
 
 
-def sheet_of(rows):
-    return Sheet(list(rows[0]), lambda: rows)
+def output_of(rows):
+    return Output(list(rows[0]), lambda: rows)
 
 
 def test_a_spreadsheet_gets_no_formula(tmp_path):
     risky = ["=1+1", "+1", "-1+A1", "@you", " =1", "\t=1", "- a list", "-1\n=2"]
-    write_sheet(path := tmp_path / "out.csv", sheet_of([{"=name": cell} for cell in [*risky, "-1.5", -2, "a=b"]]))
+    write_output(path := tmp_path / "out.csv", output_of([{"=name": cell} for cell in [*risky, "-1.5", -2, "a=b"]]))
     with path.open(encoding="utf-8-sig", newline="") as stream:
         assert [cell for [cell] in csv.reader(stream)] == ["'=name", *(f"'{x}" for x in risky), "-1.5", "-2", "a=b"]
 
@@ -29,13 +29,13 @@ def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path, suffix):
 
     (path := tmp_path / f"out{suffix}").write_text("old")
     with pytest.raises(KeyboardInterrupt):
-        write_sheet(path, Sheet(["text"], rows))
+        write_output(path, Output(["text"], rows))
     assert {file.name: file.read_text() for file in tmp_path.iterdir()} == {path.name: "old"}
 
 
 def test_a_private_file_stays_private(tmp_path):
     (path := tmp_path / "out.jsonl").touch(0o600)
-    write_sheet(path, sheet_of([{"text": "Hi"}]))
+    write_output(path, output_of([{"text": "Hi"}]))
     assert (path.stat().st_mode & 0o777, path.read_text()) == (0o600, '{"text": "Hi"}\n')
 
 
@@ -52,7 +52,7 @@ def test_parquet_types_fit_the_last_row_too(tmp_path, monkeypatch):
     day = datetime(2024, 3, 1)
     columns = {"late": [None, 1], "wider": [1, 1.5], "mixed": [7, "007"], "day": [day, 5], "odd": [{}, None]}
     rows = [{name: cells[at] for name, cells in columns.items()} for at in (0, 1)]
-    write_sheet(path := tmp_path / "out.parquet", sheet_of(rows))
+    write_output(path := tmp_path / "out.parquet", output_of(rows))
     as_text = {"mixed": ["7", "007"], "day": [day.isoformat(), "5"], "odd": ["{}", None]}
     assert pq.read_table(path).to_pydict() == columns | as_text
 

@@ -37,7 +37,7 @@ def test_messenger_has_bytes_for_characters_and_photos_for_text(predict):
         {"sender_name": "ZoÃ«", "timestamp_ms": 1, "content": "don’t 😭".encode().decode("latin-1")},
     ]
     rows = predict("message_1.json", {"messages": messages})
-    assert [(row["sender_name"], row["content"]) for row in rows] == [("Ana", None), ("Zoë", "don’t 😭")]
+    assert [(row["sender_name"], row["content"]) for row in rows] == [("Ana", ""), ("Zoë", "don’t 😭")]
 
 
 def test_discord_names_its_authors_in_a_profile(predict):

@@ -134,7 +134,8 @@ def test_discords_api_is_newest_first(dialogs):
 @pytest.mark.parametrize("time", ["15.03.2024 10:15", "15-Mar-24 10:15 AM", "2024/03/15 10:15"])
 def test_discords_text_in_other_locales(dialogs, time):
     rule = "=" * 62
-    content = f"{rule}\nGuild: Direct Messages\nChannel: Jon\n{rule}\n\n[{time}] ida#0042\nSee: this\n\nand that\n\n{{Embed}}\nA title\n"
+    content = f"{rule}\nGuild: Direct Messages\nChannel: Jon\n{rule}\n\n"
+    content += f"[{time}] ida#0042\nSee: this\n\nand that\n\n{{Embed}}\nA title\n"
     assert dialogs(content, "a.txt") == [["ida#0042: See: this\n\nand that"]]
     assert dialogs(content, "a.txt", "time") == [["2024-03-15T10:15:00"]]
 

@@ -149,15 +149,5 @@ def test_annotate_groups_interleaved_rows_and_keeps_the_users_columns(emotions, 
     assert type(annotated) is type(table)
     assert {name: list(annotated[name]) for name in rows} == rows
     assert list(annotated["predicted_label"]) == [result["label"] for result in expected]
-    assert list(annotated["predicted_score"]) == pytest.approx([result["score"] for result in expected], abs=1e-6)
+    assert list(annotated["score"]) == pytest.approx([result["score"] for result in expected], abs=1e-6)
     assert table.shape == (4, 4)
-
-
-def test_annotate_names_the_row_or_column_at_fault(emotions):
-    with pytest.raises(TypeError, match="row 1 is missing"):
-        emotions.annotate(pd.DataFrame({"text": ["Hi", None]}))
-    with pytest.raises(ValueError, match="Row 1 has nothing in the dialog column"):
-        emotions.annotate(pd.DataFrame({"dialog": [1, None], "text": ["Hi", "Bye"]}))
-    with pytest.raises(ValueError, match="text_column"):
-        emotions.annotate(pd.DataFrame({"said": ["Hi"]}))
-    assert len(emotions.annotate(pd.DataFrame({"text": []}))) == 0

@@ -12,14 +12,14 @@ import yaml
 from hf_sern.corpora import DIALOG_CORPORA, NARRATIVE_CORPORA
 from hf_sern.report.page import report
 from hf_sern.runtime.loading import find_checkpoint, load_engine
+from hf_sern.tasks import DIALOG_EMOTION, NARRATIVE_SENTIMENT
 from hf_sern.training.cases import Case, all_texts, cases_digest, load_cases
 from hf_sern.training.metrics import EmotionMetrics
 from hf_sern.training.recipe import parse_flags
 from hf_sern.training.seen import unseen
 
-from .inputs import DIALOG, SENTIMENT
-from .output import Sheet, check_output, write_page, write_sheet
-from .terminal import printable, progress, tell
+from .output import Output, check_output, write_output, write_page
+from .terminal import Progress, printable, tell
 
 Results = list[dict[str, Any]]
 
@@ -48,18 +48,28 @@ def run(args: Namespace) -> None:
     )
     if output and output.suffix.lower() == ".html":
         write_page(
-            output, report(rows if pipe.task_name == SENTIMENT else answers, names=[case.name for case in cases])
+            output,
+            report(
+                rows if pipe.task_name == NARRATIVE_SENTIMENT.name else answers, names=[case.name for case in cases]
+            ),
         )
     elif output:
-        columns = ["id", *(["speaker"] if pipe.task_name == DIALOG else []), "text", "true_label", "label", "score"]
-        write_sheet(output, Sheet([*columns, "scores", "warning"], lambda: rows, {"scores": pipe.labels}))
+        columns = [
+            "id",
+            *(["speaker"] if pipe.task_name == DIALOG_EMOTION.name else []),
+            "text",
+            "true_label",
+            "label",
+            "score",
+        ]
+        write_output(output, Output([*columns, "scores", "warning"], lambda: rows, {"scores": pipe.labels}))
     print(json.dumps(scores) if args.json else _tables(scores))
 
 
 def _load(pipe: Any, data: Path, args: Namespace) -> tuple[list[Case], list[str]]:
     """By default, data is read as the model's own run read it, and nothing that the run learned from is scored."""
     recipe = _run_file(pipe, "recipe.yaml")
-    corpora = DIALOG_CORPORA if pipe.task_name == DIALOG else NARRATIVE_CORPORA
+    corpora = DIALOG_CORPORA if pipe.task_name == DIALOG_EMOTION.name else NARRATIVE_CORPORA
     corpus = args.corpus or ("table" if data.is_file() and data.suffix != ".zip" else recipe.get("corpus", "table"))
     given = parse_flags(args.arguments)
     inherited = {}
@@ -80,7 +90,7 @@ def _read(pipe: Any, corpus: str, data: Path, split: str, options: dict[str, Any
 
 
 def _table(pipe: Any, data: Path, split: str | None, options: dict[str, Any]) -> tuple[list[Case], list[str]]:
-    builder: Any = (DIALOG_CORPORA if pipe.task_name == DIALOG else NARRATIVE_CORPORA)["table"]
+    builder: Any = (DIALOG_CORPORA if pipe.task_name == DIALOG_EMOTION.name else NARRATIVE_CORPORA)["table"]
     if split or builder(data, splits=["test"], **options).names_its_splits():
         return _read(pipe, "table", data, split or "test", options)
 
@@ -109,10 +119,14 @@ def _run_file(pipe: Any, name: str) -> dict[str, Any]:
 
 def _predict(pipe: Any, cases: list[Case], names: list[str]) -> list[Results]:
     answers = []
-    with progress("Scoring", sum(len(case.ids) for case in cases)) as bar:
+    with Progress("Scoring", sum(len(case.ids) for case in cases)) as bar:
         for case, answer in zip(cases, pipe(case.pipeline_input(names) for case in cases), strict=True):
             entries = zip(
-                case.ids, case.texts, case.labels, [answer] if pipe.task_name == SENTIMENT else answer, strict=True
+                case.ids,
+                case.texts,
+                case.labels,
+                [answer] if pipe.task_name == NARRATIVE_SENTIMENT.name else answer,
+                strict=True,
             )
             answers.append(
                 [

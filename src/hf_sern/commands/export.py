@@ -1,11 +1,11 @@
 """`hf-sern export`: the graphs that the pipeline runs, for a program that has ONNX Runtime and no PyTorch."""
 
-import tempfile
 from argparse import Namespace
 from pathlib import Path
 
 from hf_sern.runtime.export import export_model
 from hf_sern.runtime.loading import find_checkpoint, load_pipeline
+from hf_sern.stopping import scratch_folder
 
 from .terminal import tell
 
@@ -21,7 +21,7 @@ def run(args: Namespace) -> None:
         export.settings.update(pipe.tokenizer.splitting._asdict())
 
     target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".hf-sern-") as scratch:
+    with scratch_folder(beside=target.parent) as scratch:
         draft = Path(scratch, target.name)
         draft.mkdir()
         export.write(draft)

@@ -16,7 +16,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from .stopping import scratch_folder
+from hf_sern.stopping import scratch_folder
 
 if TYPE_CHECKING:
     import pyarrow as pa

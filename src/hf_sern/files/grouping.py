@@ -109,8 +109,8 @@ class Grouping:
         if unread := self.ordering.unread_times if self.ordering.has_times else []:
             item = self.item(unread[0])
             self.notes.append(
-                f"{item.place}: {item.time!r} is no time ({len(unread):,} such in all), so the row stays beside the one "
-                "above it."
+                f"{item.place}: {item.time!r} is no time ({len(unread):,} such in all), so the row stays beside "
+                "the one above it."
             )
 
     def summary(self) -> str:

@@ -162,7 +162,7 @@ class Prediction:
             for item, result in (self.answer(file, row) for row in group.rows):
                 if not item.silent:
                     results.append(result | person)
-                    names.append(item.id or _short_place(item))
+                    names.append(item.id or result.get("time", "")[:10] or _short_place(item))
         return results, names
 
     def tell_date_doubts(self) -> None:

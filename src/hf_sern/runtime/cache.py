@@ -4,12 +4,12 @@ import hashlib
 import logging
 import os
 import shutil
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from .. import __version__
+from ..stopping import scratch_folder
 from .exports import SETTINGS, Export, read_export
 
 logger = logging.getLogger(__name__)
@@ -55,7 +55,7 @@ def remember_export(key: str, export: Export) -> Export:
         root.mkdir(parents=True, exist_ok=True)
         for old in sorted(root.iterdir(), key=os.path.getmtime)[: -KEPT + 1]:
             shutil.rmtree(old)
-        with tempfile.TemporaryDirectory(dir=root) as scratch:
+        with scratch_folder(beside=root) as scratch:
             draft = Path(scratch, "draft")
             draft.mkdir(mode=0o700)  # the weights are their owner's
             export.write(draft)

@@ -18,7 +18,7 @@ def _rows(source: Source) -> Iterator[Row]:
     for journal in records(source):
         for entry in journal.parts("entries"):
             text = _ESCAPE.sub(r"\1", _PHOTO.sub("", entry.text("text"))).strip()
-            yield Row({"id": entry.text("uuid"), "date": _local_time(entry), "text": text}, entry.place, bool(text))
+            yield Row({"uuid": entry.text("uuid"), "date": _local_time(entry), "text": text}, entry.place, bool(text))
 
 
 def _local_time(entry: Record) -> str:
