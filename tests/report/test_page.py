@@ -1,4 +1,5 @@
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -66,6 +67,11 @@ def test_times_and_missing_cells_from_pandas_are_read():
     columns = page_content(table.to_dict("records"), None, ())["columns"]
     assert (columns["time"], columns["warning"]) == (["2026-03-02 09:30:00", None], [None, "Unreadable."])
     assert columns["level"] == [0.8, None]
+
+
+def test_feelings_that_went_through_arrow_keep_only_their_own_labels():
+    rows = pa.Table.from_pylist([JOY | {"feelings": {"pride": 0.5}}, JOY | {"feelings": {"relief": 0.75}}]).to_pylist()
+    assert page_content(rows, None, ())["heads"][1]["answers"] == [[("pride", 0.5)], [("relief", 0.75)]]
 
 
 def test_turning_points_follow_each_speaker_and_skip_near_ties_and_warnings():

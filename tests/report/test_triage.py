@@ -26,8 +26,14 @@ def test_of_two_who_sank_as_low_the_one_who_did_not_recover_comes_first():
 
 
 def test_the_mood_weighs_the_lowest_turns_and_the_last():
-    [concern] = speaker_concerns(alone(-0.4, -0.8, 0.1, 0.3), Ranking(lowest_turns=2, last_turns=2, ending_weight=0.25))
-    assert concern[:3] == pytest.approx((0.75 * -0.6 + 0.25 * 0.2, -0.8, 0.2))
+    [concern] = speaker_concerns(alone(0, -0.7, 0.7), Ranking(depth_decay=0.5, ending_decay=0.5, ending_weight=0.25))
+    depth, ending = (4 * -0.7 + 2 * 0 + 0.7) / 7, (4 * 0.7 + 2 * -0.7 + 0) / 7
+    assert concern[:3] == pytest.approx((0.75 * depth + 0.25 * ending, -0.7, ending))
+
+
+def test_one_outburst_outranks_many_apologies():
+    ranked = worst([("apologies", alone(*[-0.4] * 10)), ("outburst", alone(*[0] * 10, -0.9))], 1)
+    assert ranked[0][0] == "outburst"
 
 
 def test_spellings_are_one_speaker_and_unread_turns_keep_their_place_but_do_not_count():

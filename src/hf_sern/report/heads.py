@@ -1,7 +1,7 @@
 """The heads that a page shows, with each result's answer and, in an evaluation, the truth."""
 
 from collections.abc import Iterable, Mapping
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeGuard
 
 from hf_sern.report.shapes import Result, is_number, text_of
 
@@ -51,9 +51,9 @@ def _answer(kind: Kind, value: object, result: Result) -> Answer:
         return text_of(value)
     if kind == "number":
         return rounded(value) if is_number(value) else None
-    if isinstance(value, Mapping):
-        return [(str(label), round(float(score), 3)) for label, score in value.items()]
-    if isinstance(value, Iterable) and not isinstance(value, str):
+    if isinstance(value, Mapping):  # Arrow fills in None for the labels that only other rows have
+        return [(str(label), round(float(score), 3)) for label, score in value.items() if is_number(score)]
+    if _is_collection(value):
         return [(str(label), round(float(result["scores"].get(label, 1)), 3)) for label in value]
     return None
 
@@ -63,10 +63,10 @@ def _truth(kind: Kind, value: object) -> Truth:
         return rounded(value) if is_number(value) else None
     if kind == "label":
         return text_of(value)
-    if isinstance(value, Iterable) and not isinstance(value, str):
+    if _is_collection(value):
         return [str(label) for label in value]
     return [value] if isinstance(value, str) else None
 
 
-def _is_collection(value: object) -> bool:
+def _is_collection(value: object) -> TypeGuard[Iterable[object]]:
     return isinstance(value, Iterable) and not isinstance(value, str)

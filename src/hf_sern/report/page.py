@@ -58,11 +58,11 @@ def report(
     '<!doctype html>'
     """
     content = page_content(results, names, heads)
+    data = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
     script = assets.script()
     page = Template(assets.skeleton()).substitute(
         title=html.escape(str(title or ("Emotion report" if content["isDialogs"] else "Narrative report"))),
-        # Without "<", no text can close the element that holds it.
-        content=json.dumps(content, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"),
+        content=data.replace("<", "\\u003c"),  # so that no text can close the element that holds it
         style=assets.style(),
         script=script,
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),

@@ -10,13 +10,14 @@ from hf_sern.report.shapes import Result, speaker_key
 from hf_sern.report.valence import valence_of
 
 Key = TypeVar("Key")
+_TURNS_THAT_COUNT = 8
 
 
 class Ranking(NamedTuple):
     """How a speaker's valences become one number. `scripts/score_triage.py` compares the choices."""
 
-    lowest_turns: int = 2
-    last_turns: int = 3
+    depth_decay: float = 0.5  # from the lowest turn up, each counts this much of the one before
+    ending_decay: float = 0.5  # the same, from the last turn back
     ending_weight: float = 0.25
 
 
@@ -39,7 +40,7 @@ def speaker_concerns(dialog: Iterable[Result], ranking: Ranking = RANKING) -> li
 
     Args:
         dialog: One dialog's results, in order.
-        ranking: How many of a speaker's lowest and last turns count, and the weight of the last.
+        ranking: How much a speaker's lowest and last turns count.
 
     Returns:
         A `Concern` for each speaker who has a turn with a valence, in order of appearance.
@@ -94,7 +95,11 @@ class _Speaker:
             self.lowest, self.turn, self.result = valence, index, result
 
     def concern(self, ranking: Ranking) -> Concern:
-        depth = fmean(nsmallest(ranking.lowest_turns, self.valences))
-        ending = fmean(self.valences[-ranking.last_turns :])
+        depth = _fading_mean(nsmallest(_TURNS_THAT_COUNT, self.valences), ranking.depth_decay)
+        ending = _fading_mean(self.valences[::-1][:_TURNS_THAT_COUNT], ranking.ending_decay)
         mood = depth + ranking.ending_weight * (ending - depth)
         return Concern(mood, self.lowest, ending, self.name, self.turn, self.result)
+
+
+def _fading_mean(valences: list[float], decay: float) -> float:
+    return fmean(valences, [decay**place for place in range(len(valences))])

@@ -5,9 +5,9 @@ import { dateOf, monthName, monthStart, namedDay, weekday } from "./dates.js";
 import { card, el } from "./dom.js";
 import { counted, decimal } from "./format.js";
 import { tint } from "./labels.js";
-import { extent, grouped, mean } from "./numbers.js";
+import { grouped, mean } from "./numbers.js";
 
-const LATEST_YEARS = 10;
+const LATEST_MONTHS = 120;
 const DAY_STEPS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
 
 function daySquare(day, entries) {
@@ -38,10 +38,11 @@ function moveBetweenDays(event) {
 export function calendar(entries) {
   const byDay = grouped(entries, (item) => item.day);
   const monthNumber = (day) => dateOf(day).getUTCFullYear() * 12 + dateOf(day).getUTCMonth();
-  const [earliest, last] = extent([...byDay.keys()]).map(monthNumber);
-  const recent = [...byDay.keys()].map(monthNumber).filter((month) => month > last - 12 * LATEST_YEARS);
-  const [first] = extent(recent);
-  const months = Array.from({ length: last - first + 1 }, (_, n) => first + n);
+  const used = new Set([...byDay.keys()].map(monthNumber));
+  // A month without entries shows only as a short gap, so that one mistyped year adds one month.
+  const gaps = [...used].filter((month) => used.has(month + 2)).map((month) => month + 1);
+  const all = [...new Set([...used, ...gaps])].sort((a, b) => a - b);
+  const months = all.slice(-LATEST_MONTHS);
   const grid = el(
     "div.calendar",
     { keydown: moveBetweenDays },
@@ -49,5 +50,5 @@ export function calendar(entries) {
   );
   grid.querySelector("button").tabIndex = 0;
   const key = el("span.note", decimal(measure.low, measure), el("i.ramp"), decimal(measure.high, measure));
-  return card(first > earliest ? `Calendar of the last ${LATEST_YEARS} years` : "Calendar", key, grid);
+  return card(all.length > LATEST_MONTHS ? `Calendar of the last ${LATEST_MONTHS} months` : "Calendar", key, grid);
 }

@@ -44,7 +44,7 @@ function reasonNote(dialog, change) {
       speakerName(reason),
       ` sank to ${decimal(reason.level, measure)} at `,
       link(change(reason), `turn ${whole(reason.turn + 1)}`),
-      `; their last turns average ${decimal(ending, measure)}`,
+      ` and ended around ${decimal(ending, measure)}`,
     ),
     el("p.quote", { dir: "auto" }, excerpt(reason.text, 300)),
   );

@@ -11,6 +11,7 @@ import { narrativesView, peopleView } from "./narratives.js";
 import { overviewView } from "./overview.js";
 import { paging } from "./paged.js";
 import { turnsView } from "./results.js";
+import { prepareSearch } from "./search.js";
 import { currentTab, tabBar } from "./tabs.js";
 import { filtersInWords, toolbar } from "./toolbar.js";
 
@@ -90,5 +91,6 @@ if (items.length || dialogs.length) {
   watchAddress(follow);
   printInFull();
   draw();
+  setTimeout(prepareSearch, 100);
   view.select?.(itemAt(state.at), "center");
 }

@@ -31,11 +31,13 @@ function dialogRow({ dialog, matches, concern, quote, dated }, position) {
     isFiltered() ? `${whole(matches.length)} of ${turns}` : turns,
     warnings && counted(warnings, "warning"),
   ];
+  // The reason is quoted at the top of a dialog, but any other match may be far down.
+  const at = isFiltered() && quote !== concern?.reason ? quote.index : null;
   const own = concern && dialog.turns.filter((item) => item.speaker === concern.reason.speaker && item.level !== null);
   return el(
     "li",
     link(
-      { open: dialog.index + 1, context: isFiltered() ? 1 : null, at: quote === concern?.reason ? null : quote?.index },
+      { open: dialog.index + 1, context: isFiltered() ? 1 : null, at },
       { class: "row dialog-row" },
       el("span.rank.note", whole(position + 1)),
       el(

@@ -15,13 +15,19 @@ const fold = (text) =>
     .replace(OPTIONAL_MARKS, "")
     .replace(/[ßςı’]/g, (letter) => SAME_AS[letter]);
 
-let haystacks;
+const haystacks = [];
 
 /** An item is found by its text, its speaker, its id and the name of its dialog. */
+function indexUpTo(count) {
+  for (const item of items.slice(haystacks.length, count)) {
+    haystacks.push(fold([item.text, speakers[item.speaker], item.dialog?.name, item.name, item.id].join("\n")));
+  }
+}
+
+/** A little at a time while the reader looks at the page, so that the first search is as quick as the next. */
 export function prepareSearch() {
-  haystacks ??= items.map((item) =>
-    fold([item.text, speakers[item.speaker], item.dialog?.name, item.name, item.id].join("\n")),
-  );
+  indexUpTo(haystacks.length + 2000);
+  if (haystacks.length < items.length) setTimeout(prepareSearch);
 }
 
 /** Words, and phrases in quotation marks: an item must hold them all. */
@@ -31,22 +37,27 @@ export function searchTerms() {
 }
 
 export function holdsAll(terms) {
-  prepareSearch();
+  indexUpTo(items.length);
   return (item) => terms.every((term) => haystacks[item.index].includes(term));
 }
 
-function foundRanges(text) {
-  const terms = searchTerms();
-  if (!terms.length) return [];
-  // Folding changes lengths, so each folded letter remembers where it came from.
+/** Folding changes lengths, so each folded letter remembers where in the text it came from. */
+function foldWithOrigins(text) {
   let [folded, offset] = ["", 0];
   const origins = [];
   for (const letter of text) {
-    const plain = letter < "\x80" ? letter.toLowerCase() : fold(letter);
-    folded += plain;
-    origins.push(...Array(plain.length).fill(offset));
+    folded += letter < "\x80" ? letter.toLowerCase() : fold(letter);
+    while (origins.length < folded.length) origins.push(offset);
     offset += letter.length;
   }
+  return { folded, origins };
+}
+
+function foundRanges(text) {
+  // One Latin letter is found everywhere, and marking it would only slow the start of typing.
+  const terms = searchTerms().filter((term) => !/^[a-z]$/.test(term));
+  if (!terms.length) return [];
+  const { folded, origins } = foldWithOrigins(text);
   const ranges = [];
   for (const term of terms) {
     for (let at = folded.indexOf(term); at >= 0; at = folded.indexOf(term, at + term.length)) {

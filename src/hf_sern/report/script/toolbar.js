@@ -6,7 +6,6 @@ import { filterKey, isFiltered, labelHeads, NO_FILTERS } from "./filters.js";
 import { excerpt } from "./format.js";
 import { headTitle } from "./labels.js";
 import { tally } from "./numbers.js";
-import { prepareSearch } from "./search.js";
 
 const MENU_OPTIONS = 500; // the search finds rarer speakers by name
 
@@ -34,7 +33,6 @@ export function toolbar(saveCsv) {
     placeholder: "Search",
     "aria-label": "Search",
     title: 'All the words, or a "whole phrase". Press / to come here.',
-    focus: () => setTimeout(prepareSearch),
     input: () => filterBy("q", search.value, { replace: "q" in state }),
   });
   const clear = el("button", { type: "button", click: () => go(NO_FILTERS) }, "Clear");
