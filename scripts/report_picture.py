@@ -7,9 +7,9 @@ from pathlib import Path
 
 from chromium import chromium_tab
 from PIL import Image
-from transformers import pipeline
 
-import hf_sern
+from hf_sern.report.page import report
+from hf_sern.runtime.loading import load_engine
 
 PICTURE = Path(__file__).parents[1] / "docs" / "report.png"
 AGENT = ["I'm sorry to hear that. Let me look into it.", "Thanks for waiting. I have passed this on to the team."]
@@ -47,11 +47,11 @@ def main() -> None:
     )
     results = [
         [result | {"time": (start + timedelta(minutes=index)).isoformat()} for index, result in enumerate(dialog)]
-        for start, dialog in zip(starts, pipeline("dialog-emotion")(dialogs), strict=True)
+        for start, dialog in zip(starts, load_engine(task="dialog-emotion")(dialogs), strict=True)
     ]
     names = [f"Ticket {4101 + number}" for number in range(len(chats))]
     with chromium_tab(1180, 1000, pixel_ratio=1.5) as tab:
-        tab.set_content(hf_sern.report(results, title="Support chats", names=names))
+        tab.set_content(report(results, title="Support chats", names=names))
         bottom = tab.locator(".rows li").nth(4).evaluate("row => row.getBoundingClientRect().bottom")
         screenshot = Image.open(BytesIO(tab.screenshot(clip={"x": 0, "y": 0, "width": 1180, "height": bottom + 1})))
     screenshot.save(PICTURE, optimize=True)

@@ -10,12 +10,11 @@ import numpy as np
 from bundled.maia import read_maia
 from experiments import table, write_tables
 from sklearn.metrics import average_precision_score
-from transformers import pipeline
 
-import hf_sern  # noqa: F401  (registers the task)
 from hf_sern.report.shapes import Result
 from hf_sern.report.triage import RANKING, Ranking, dialog_concern
 from hf_sern.report.valence import negativity
+from hf_sern.runtime.loading import load_engine
 
 TOP = 20
 UPSET = ("anger", "frustration")
@@ -35,7 +34,7 @@ def main() -> None:
     parser.add_argument("--model", help="a checkpoint; by default the bundled model")
     parser.add_argument("--skip_test", action="store_true", help="only print the candidates, on validation")
     args = parser.parse_args()
-    emotions = pipeline("dialog-emotion", model=args.model)
+    emotions = load_engine(args.model, "dialog-emotion")
 
     def labelled(split: str, english: bool) -> Labelled:
         chats = read_maia(args.data_dir / "maia", split, english)

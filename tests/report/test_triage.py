@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import weakref
 
 import pytest
@@ -70,3 +72,12 @@ def test_results_are_let_go_as_they_stream_through():
 
     assert len(worst(((number, dialog(number)) for number in range(50)), 3)) == 3
     assert max(peak) < 10
+
+
+def test_the_report_needs_no_heavy_library_and_stays_callable_after_any_import():
+    program = """
+import sys, hf_sern.report.triage, hf_sern
+assert hf_sern.report([]).startswith("<!doctype html>")
+print(*{"torch", "transformers", "datasets"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == []

@@ -32,7 +32,8 @@ function series(scale, places, valueAt) {
   const points = places.map(([x, item]) => ({ x, y: valueAt(item), item })).filter((point) => point.y !== null);
   if (!points.length) return null;
   const dot = (point) => el("i.dot", placed(point, scale), scale === measure && [tint(point.y), { class: "tinted" }]);
-  const line = points.length < SMOOTHED_FROM ? [points] : smoothed(points, Math.max(0.02, 1.5 / points.length));
+  const dots = thinned(points, 400).map(dot);
+  const average = () => lines(smoothed(points, Math.max(0.02, 1.5 / points.length)), scale, "strong");
   const title = capitalised(scale.name);
   return el(
     `div.series${scale === measure ? ".main" : ""}`,
@@ -41,7 +42,7 @@ function series(scale, places, valueAt) {
       title,
       scale,
       points,
-      layers: [thinned(points, 400).map(dot), lines(line, scale, "strong")],
+      layers: points.length < SMOOTHED_FROM ? [lines([points], scale), dots] : [dots, average()],
       describe: (point) => describeItem(point.item),
       pick: (point) => go({ at: point.item.index }),
     }),

@@ -72,7 +72,7 @@ export function narrativesView(matches) {
     ? (isDated || isSequence) && diaryCharts(matches)
     : isDated && itemTrend(matches, "narrative");
   const shading = isExplained && el("p.titles.note", "Sentences and words are shaded by the attention that they got.");
-  const body = card(counted(sorted.length, "narrative"), menu, shading, node);
+  const body = card(items.length > 1 ? counted(sorted.length, "narrative") : "Narrative", menu, shading, node);
 
   function select(item) {
     list.querySelector(".selected")?.classList.remove("selected");

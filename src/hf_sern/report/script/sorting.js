@@ -10,7 +10,7 @@ export function ordered(entries, orders) {
   const [chosen, , key, sign] = offered.find(([id]) => id === state.sort) ?? offered[0];
   const attributes = { "aria-label": "Order", "data-key": "sort", change: ({ target }) => go({ sort: target.value }) };
   const options = offered.map(([id, title]) => new Option(title, id, false, id === chosen));
-  const menu = offered.length > 1 && el("select.order", attributes, options);
+  const menu = offered.length > 1 && entries.length > 1 && el("select.order", attributes, options);
   return { menu, sorted: key ? sortedBy(entries, key, sign) : entries };
 }
 
