@@ -1,7 +1,10 @@
+import hashlib
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load, save
 from tiny import SENTENCES, tiny_sern
 from transformers import pipeline
 
@@ -38,6 +41,40 @@ def test_any_flipped_or_missing_byte_is_noticed(emotions):
     for damaged in [*flipped, saved[:-1], saved[:20], b""]:
         with pytest.raises(ValueError, match="damaged"):
             emotions.conversation(damaged)
+
+
+def signed(arrays):
+    """The format as safetensors itself writes it, with a right checksum."""
+    arrays = {name: array for name, array in sorted(arrays.items()) if name != "checksum" and array is not None}
+    content = b"".join(f"{name} {each.dtype} {each.shape}".encode() + each.tobytes() for name, each in arrays.items())
+    return save({**arrays, "checksum": np.frombuffer(hashlib.sha256(content).digest(), np.uint8)})
+
+
+@pytest.mark.parametrize("turns", [0, 1, 5])
+def test_the_saved_form_is_what_safetensors_writes(emotions, turns):
+    chat = started(emotions, turns)
+    saved = chat.to_bytes()
+    assert signed(load(saved)) == saved == emotions.conversation(saved).to_bytes()
+    assert not turns or np.array_equal(load(saved)["memory"], chat.history.memory)
+
+
+def test_a_right_checksum_does_not_excuse_wrong_shapes_types_or_values(emotions):
+    arrays = load(started(emotions).to_bytes())
+    changes = [{"more": np.zeros(1)}, {"hidden": arrays["hidden"][1:], "memory": arrays["memory"][:, 1:].copy()}]
+    changes += [dict.fromkeys(["hidden", "memory", "speaker_ids", "turn_numbers"]), {"salt": np.zeros(17, np.uint8)}]
+    changes += [{"counts": np.array(counts)} for counts in ([5, 6], [5, 0], [5, 2], [4, 4], [-1, -1], [2**63 - 1, 5])]
+    changes += [{"turn_numbers": np.array(numbers)} for numbers in ([4, 3, 2], [2, 2, 4], [-1, 3, 4])]
+    changes += [{"speaker_ids": np.array([-1, 5, 5])}, {"format_version": np.array([0])}]
+    for name in arrays.keys() - {"checksum"}:
+        array = arrays[name]
+        wrong = [None, array[None], array.astype(np.float64), array.astype(np.int8), np.array(array.flat[0])]
+        wrong += [array[1:], np.concatenate([array, array])] * (name != "salt")
+        if array.dtype == np.float32:
+            wrong += [np.full_like(array, value) for value in (np.nan, np.inf, -3e38, 1e12)]
+        changes += [{name: each} for each in wrong]
+    for change in changes:
+        with pytest.raises(ValueError, match=r"damaged|another model|format version"):
+            emotions.conversation(signed(arrays | change))
 
 
 def test_another_model_or_a_newer_format_is_refused(emotions, monkeypatch):

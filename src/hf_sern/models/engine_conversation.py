@@ -1,7 +1,9 @@
 """The state of a live conversation, and the bytes that it is saved as."""
 
 import hashlib
+import json
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +11,10 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 CONVERSATION_FORMAT = 1
+
+_DAMAGED = "These bytes are no saved conversation, or a damaged one."
+_MAX_HEADER_BYTES = 4096
+_MAX_SQUARES = 1e14  # of a state's numbers: far above any real state, and far below overflow in the layers that read it
 
 
 class History(NamedTuple):
@@ -38,50 +44,121 @@ class Migration(NamedTuple):
         return history._replace(hidden=hidden.astype(np.float32), memory=memory.astype(np.float32))
 
 
+class _Tensor(NamedTuple):
+    dtype: np.dtype
+    shape: tuple[int, ...]
+    place: slice  # in the saved bytes
+    caption: bytes  # for the checksum
+
+
 def history_to_bytes(history: History, fingerprint: bytes) -> bytes:
-    arrays = {
-        "format_version": np.array([CONVERSATION_FORMAT]),
-        "model": np.frombuffer(fingerprint, np.uint8),
-        "salt": np.frombuffer(history.salt, np.uint8),
-        "counts": np.array([history.messages, history.spoken]),
-    }
+    values = {"format_version": [CONVERSATION_FORMAT], "counts": [history.messages, history.spoken]}
     if history.hidden is not None:
-        arrays |= {name: getattr(history, name) for name in ("hidden", "memory", "speaker_ids", "turn_numbers")}
-    return save({**arrays, "checksum": _checksum(arrays)})
+        values |= {name: getattr(history, name) for name in ("hidden", "memory", "speaker_ids", "turn_numbers")}
+    header, size = _header(len(history.salt), None if history.hidden is None else history.memory.shape)
+    saved, tensors = bytearray(header.ljust(size)), _tensors(header, size)
+    for name, value in values.items():
+        saved[tensors[name].place] = np.asarray(value, tensors[name].dtype).tobytes()
+    saved[tensors["model"].place], saved[tensors["salt"].place] = fingerprint, history.salt
+    saved[tensors["checksum"].place] = _checksum(saved, tensors)
+    return bytes(saved)
 
 
-def history_from_bytes(saved: bytes, fingerprint: bytes, migrations: Iterable[Migration] = ()) -> History:
+def history_from_bytes(saved: bytes, fingerprint: bytes, migrations: Iterable[Migration], width: int) -> History:
+    """`width` is that of the model's state. Anyone can compute a checksum, so nothing in `saved` is taken on trust."""
     if not isinstance(saved, bytes | bytearray | memoryview):
         raise TypeError(f"A saved conversation is the bytes from to_bytes(), not a {type(saved).__name__}.")
-    damaged = "These bytes are no saved conversation, or a damaged one."
+    saved = bytes(saved)
     try:
-        arrays = load(bytes(saved))
-        version, checksum = arrays["format_version"].item(), arrays.pop("checksum")
-    except (SafetensorError, KeyError, ValueError) as error:
-        raise ValueError(damaged) from error
-    if not np.array_equal(checksum, _checksum(arrays)):
-        raise ValueError(damaged)
+        tensors = _tensors(saved[: min(_header_size(saved), _MAX_HEADER_BYTES)], len(saved))
+        is_whole = saved[tensors["checksum"].place] == _checksum(saved, tensors)
+        version = int.from_bytes(saved[tensors["format_version"].place][:8], "little", signed=True)
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise ValueError(_DAMAGED) from error
+    if not is_whole or version < 1:
+        raise ValueError(_DAMAGED)
     if version > CONVERSATION_FORMAT:
         raise ValueError(
             f"This conversation has format version {version}, and this release of hf_sern reads up to version "
             f"{CONVERSATION_FORMAT}. Upgrade hf_sern."
         )
-    del arrays["format_version"]
-    try:
-        saved_by, salt = arrays.pop("model").tobytes(), arrays.pop("salt").tobytes()
-        history = History(salt, *arrays.pop("counts").tolist(), **arrays)
-    except (KeyError, TypeError) as error:
-        raise ValueError(damaged) from error
-    if saved_by == fingerprint:
-        return history
+    if "model" not in tensors:
+        raise ValueError(_DAMAGED)
+    if (saved_by := saved[tensors["model"].place]) == fingerprint:
+        return _history(saved, tensors, width)
     for migration in migrations:
         if (migration.source.tobytes(), migration.target.tobytes()) == (saved_by, fingerprint):
-            return migration(history)
+            return migration(_history(saved, tensors, len(migration.weight)))
     raise ValueError("This conversation was saved with another model. Load that one, or add the turns again.")
 
 
-def _checksum(arrays: dict[str, np.ndarray]) -> np.ndarray:
-    digest = hashlib.sha256()
+def _history(saved: bytes, tensors: dict[str, _Tensor], width: int) -> History:
+    """Only what a model of this width could have saved."""
+
+    def length(name: str) -> int:
+        return sum(tensors[name].shape[:1]) if name in tensors else 0
+
+    def array(name: str) -> np.ndarray:
+        return np.ndarray(tensors[name].shape, tensors[name].dtype, saved[tensors[name].place])
+
+    has_turns = "hidden" in tensors
+    wanted = _kinds(length("salt"), (length("speaker_ids"), width) if has_turns else None)
+    if {name: tensor[:2] for name, tensor in tensors.items()} != wanted or length("salt") > hashlib.blake2b.SALT_SIZE:
+        raise ValueError(_DAMAGED)
+    salt, (messages, spoken) = saved[tensors["salt"].place], array("counts").tolist()
+    if not 0 <= spoken <= messages < 2**62 or has_turns != bool(spoken):
+        raise ValueError(_DAMAGED)
+    if not has_turns:
+        return History(salt, messages)
+    hidden, memory, speaker_ids, turn_numbers = map(array, ("hidden", "memory", "speaker_ids", "turn_numbers"))
+    numbers = [-1, *turn_numbers.tolist(), messages]
+    if not (
+        np.vdot(hidden, hidden) < _MAX_SQUARES > np.vdot(memory, memory)  # which NaN is not
+        and len(memory) <= spoken
+        and min(speaker_ids.tolist(), default=0) >= 0
+        and numbers == sorted(set(numbers))
+    ):
+        raise ValueError(_DAMAGED)
+    return History(salt, messages, spoken, hidden, memory, speaker_ids, turn_numbers)
+
+
+def _kinds(salt_size: int, memory_shape: tuple[int, ...] | None) -> dict[str, tuple[type, tuple[int, ...]]]:
+    """The type and the shape of each tensor of the format."""
+    kinds: dict[str, tuple[type, tuple[int, ...]]] = {
+        "format_version": (np.int64, (1,)),
+        "model": (np.uint8, (32,)),
+        "checksum": (np.uint8, (32,)),
+        "salt": (np.uint8, (salt_size,)),
+        "counts": (np.int64, (2,)),
+    }
+    if memory_shape:
+        kinds |= {"hidden": (np.float32, memory_shape[1:]), "memory": (np.float32, memory_shape)}
+        kinds |= dict.fromkeys(("speaker_ids", "turn_numbers"), (np.int64, memory_shape[:1]))
+    return kinds
+
+
+# safetensors writes and checks each header once. To ask it at every live turn would take a quarter of the turn's time.
+@lru_cache(256)
+def _header(salt_size: int, memory_shape: tuple[int, ...] | None) -> tuple[bytes, int]:
+    """With the size of the whole."""
+    blank = save({name: np.zeros(shape, dtype) for name, (dtype, shape) in _kinds(salt_size, memory_shape).items()})
+    return blank[: _header_size(blank)], len(blank)
+
+
+@lru_cache(256)
+def _tensors(header: bytes, size: int) -> dict[str, _Tensor]:
+    arrays, entries, tensors = load(header.ljust(size, b"\0")), json.loads(header[8:]), {}
     for name, array in sorted(arrays.items()):
-        digest.update(f"{name} {array.dtype} {array.shape}".encode() + array.tobytes())
-    return np.frombuffer(digest.digest(), np.uint8)
+        start, end = (len(header) + offset for offset in entries[name]["data_offsets"])
+        caption = f"{name} {array.dtype} {array.shape}".encode()
+        tensors[name] = _Tensor(array.dtype, array.shape, slice(start, end), caption)
+    return tensors
+
+
+def _header_size(saved: bytes) -> int:
+    return 8 + int.from_bytes(saved[:8], "little")
+
+
+def _checksum(saved: bytes | bytearray, tensors: dict[str, _Tensor]) -> bytes:
+    parts = [tensor.caption + saved[tensor.place] for name, tensor in tensors.items() if name != "checksum"]
+    return hashlib.sha256(b"".join(parts)).digest()

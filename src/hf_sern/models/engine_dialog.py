@@ -101,9 +101,9 @@ class DialogEngine(Engine):
     def conversation(self, saved: bytes | None = None, **options: Any) -> Conversation:
         if saved is None:
             return Conversation(self, History(salt=os.urandom(16)), read_options(**options))
-        return Conversation(
-            self, history_from_bytes(saved, self.fingerprint(), self.migrations()), read_options(**options)
-        )
+        backend = self.backend.current()
+        history = history_from_bytes(saved, backend.fingerprint(), self.migrations(), len(backend.initial_hidden()))
+        return Conversation(self, history, read_options(**options))
 
     def advance(self, additions: Iterable[tuple[Conversation, Sequence[Any]]], **options: Any) -> list[Results]:
         additions = list(additions)
