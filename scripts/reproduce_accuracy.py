@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from build_bundled import teacher_folder, trained
 from experiments import argument_parser, mean_and_spread, planned, predictions, run_all, scores, table, write_tables
 
 from hf_sern.training.recipe import Recipe
@@ -63,15 +62,13 @@ def iemocap(work_dir: Path, data_dir: Path, jobs: int) -> str:
 
 def meld(work_dir: Path, data_dir: Path, jobs: int) -> str:
     seeds = partial(seeded_runs, work_dir, data_dir / "meld")
-    teacher = trained(planned(work_dir, "sern-meld-teacher", data_dir / "meld"))
-    on_base = {"init_from": teacher_folder(work_dir, data_dir), "encoder_learning_rate": 1.5e-5, "epochs": 1}
+    large = planned(work_dir, "sern-meld-teacher", data_dir / "meld")
+    run_all([large], jobs=1)
+    teacher = Path(str(large.output_dir))
     runs = {
         ("`sern-meld`", "24M"): seeds("sern-meld", 3),
         ("`sern-meld-distilled`", "24M"): seeds("sern-meld-distilled", 3, teacher=teacher),
         ("`sern-meld-large`", "125M"): seeds("sern-meld-large", 1),
-        ("`sern-meld-distilled` from `sern-teacher`", "125M"): seeds(
-            "sern-meld-distilled", 2, teacher=teacher, **on_base
-        ),
     }
     run_all([recipe for recipes in runs.values() for recipe in recipes], jobs)
     rows = [[*name, len(each), figure(each), figure(each, metric="accuracy")] for name, each in runs.items()]

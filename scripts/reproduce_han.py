@@ -5,7 +5,6 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from build_bundled import narrative_recipe
 from experiments import argument_parser, mean_and_spread, planned, predictions, run_all, scores, table, write_tables
 
 from hf_sern.corpora import SPLITS
@@ -76,15 +75,12 @@ def sentiment(work_dir: Path, data_dir: Path, jobs: int) -> str:
         "German comments, `han-german`": [
             planned(work_dir, "han-german", data_dir / "brighter_de", seed=seed) for seed in SEEDS
         ],
-        "Real World Worry, `han-sentiment` (bundled)": [narrative_recipe(work_dir, data_dir, seed) for seed in SEEDS],
     }
     for seed in SEEDS:  # the first seed leaves the frozen encoder's vectors for the others
         run_all([recipes[seed] for recipes in runs.values()], jobs)
     rows = []
     for name, recipes in runs.items():
         cases = load_cases(recipes[0].task, recipes[0].corpus, recipes[0].data_dir, SPLITS, **recipes[0].data)[0]
-        if recipes[0].corpus == "sentiment_mix":  # the SVM learns from the narratives alone
-            cases = {split: [case for case in cases[split] if "worry" in case.name] for split in cases}
         svm = {"predicted": svm_predictions(**cases, balanced=True), "true": all_labels(cases["test"])}  # type: ignore[arg-type]
         rows.append([name, f"{uar(svm):.3f}", summary(recipes)])
     return table(["Corpus and recipe", "TF-IDF SVM", "HAN"], rows)

@@ -3,11 +3,11 @@ import re
 
 import numpy as np
 import pytest
-from behaviour import cases, dialog_outcomes, narrative_outcomes
+from bundled import written
+from bundled.behaviour import cases, dialog_outcomes, narrative_outcomes
+from bundled.lines import flat
 from transformers import pipeline
 
-from hf_sern.corpora.emotion_mix import written_chats
-from hf_sern.corpora.sentiment_mix import WRITTEN_DIARIES
 from hf_sern.tasks import PRETRAINED
 
 CHATS = [dialog for group, each in cases("dialog").items() if group != "context" for dialog, _ in each]
@@ -43,10 +43,8 @@ def test_no_case_is_in_the_written_training_text():
     def plain(text):
         return " ".join(re.findall(r"\w+", text.lower()))
 
-    trained = {plain(line.text) for chat in written_chats() for line in chat}
-    trained |= {
-        plain(line.partition("|")[2]) for path in WRITTEN_DIARIES.iterdir() for line in path.read_text().splitlines()
-    }
+    lines = flat(written.plain_chats() + written.rated_chats()) + written.plain_diaries() + written.rated_diaries()
+    trained = {plain(line.text) for line in lines}
     asked = [chat[-1] for chat in CHATS] + [text for texts in cases("narrative").values() for text in texts]
     assert [text for text in asked if len(plain(text).split()) > 3 and plain(text) in trained] == []
 

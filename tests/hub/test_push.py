@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import runpy
 import shutil
 import subprocess
 import sys
@@ -10,6 +9,7 @@ from dataclasses import replace
 import pytest
 import torch
 import transformers
+from bundled import publish
 from hub.loopback import TOKEN, Handler, Repo
 from hub.stored import FIXTURES, KINDS, assert_same, expected
 from huggingface_hub import ModelCard
@@ -207,7 +207,7 @@ def test_a_hub_model_can_be_copied_and_fine_tuned(hub, recipe, tmp_path):
 
 
 def test_one_command_publishes_the_bundled_models(hub):
-    runpy.run_path(str(ROOT / "scripts/publish_bundled.py"))["main"]([])
+    publish.main([])
     assert list(hub.repos) == ["ana/sern-dialog-emotion", "ana/han-narrative-sentiment"]
     for name, repo in hub.repos.items():
         task = name.partition("-")[2]

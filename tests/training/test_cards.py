@@ -6,17 +6,13 @@ import numpy as np
 import pytest
 import torch
 import yaml
-from build_bundled import FAILURES
 from huggingface_hub import ModelCard
 from matplotlib.image import imread
 from tiny import tiny_sern
-from training.small_runs import ROOT, small_recipe, write_table
-from transformers import pipeline
+from training.small_runs import small_recipe, write_table
 
 from hf_sern import SernForTokenClassification
 from hf_sern.hub.card import RUN_FILES
-from hf_sern.hub.saving import own_card_folder
-from hf_sern.tasks import TASKS
 from hf_sern.training.cards import draw_confusion, write_card
 from hf_sern.training.origins import run_origins
 from hf_sern.training.recipe import load_recipe
@@ -106,14 +102,3 @@ def test_the_terms_include_those_of_what_the_run_started_from():
     assert inherited.items() >= {"its author's own data": "its owner's terms", "FacebookAI/roberta-base": "MIT"}.items()
     assert any("GPL-3.0 (MELD)" in licence for licence in inherited.values())
     assert terms("sern-meld-large") == {"MELD": "GPL-3.0", "FacebookAI/roberta-base": "MIT"}
-
-
-@pytest.mark.parametrize("task", ["dialog-emotion", "narrative-sentiment"])
-def test_the_bundled_cards_are_up_to_date(task, tmp_path):
-    bundled = TASKS[task].bundled
-    write_card(shutil.copytree(bundled, tmp_path / task), FAILURES[task])
-    card = (ROOT / "model_cards" / task / "README.md").read_text(encoding="utf-8")
-    assert card == (tmp_path / task / "README.md").read_text(encoding="utf-8").replace(', model=".")', ")")
-    assert own_card_folder(pipeline(task, backend="torch").model) == bundled
-    assert ("no diagnostic tool" in card) == (task == "narrative-sentiment")
-    assert "GPL-3.0" in card and "runs/" not in card

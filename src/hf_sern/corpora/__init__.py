@@ -9,13 +9,11 @@ from datasets import DatasetDict
 from .brighter import BrighterDe
 from .builder import CorpusBuilder, DialogBuilder, NarrativeBuilder, Source
 from .dailydialog import DailyDialog
-from .emotion_mix import EmotionMix
 from .empathic_reactions import EmpathicReactions
 from .friends import EmoryNlp, Meld
 from .iemocap import Iemocap
 from .movie_reviews import MovieReviews
 from .schema import SPLITS, label_names
-from .sentiment_mix import SentimentMix
 from .tables import DialogTable, NarrativeTable
 from .usoms import Usoms
 
@@ -26,7 +24,6 @@ DIALOG_CORPORA: dict[str, type[DialogBuilder]] = {
     "meld": Meld,
     "dailydialog": DailyDialog,
     "emorynlp": EmoryNlp,
-    "emotion_mix": EmotionMix,
     "table": DialogTable,
 }
 NARRATIVE_CORPORA: dict[str, type[NarrativeBuilder]] = {
@@ -34,7 +31,6 @@ NARRATIVE_CORPORA: dict[str, type[NarrativeBuilder]] = {
     "movie_reviews": MovieReviews,
     "empathic_reactions": EmpathicReactions,
     "brighter_de": BrighterDe,
-    "sentiment_mix": SentimentMix,
     "table": NarrativeTable,
 }
 

@@ -1,0 +1,112 @@
+"""The bundled dialog model's card, and what its weights are made from."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from huggingface_hub import EvalResult
+from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
+from transformers import pipeline
+
+from hf_sern.hub.card import CARD, PICTURE, card_text, table
+from hf_sern.training.cards import draw_confusion
+
+from . import figures, published
+from .languages import LANGUAGES
+from .lines import EMOTIONS, flat
+from .teachers import MULTILINGUAL
+
+_SOURCES = [
+    ("MELD", "Poria et al. (2019)", "GPL-3.0", "declare-lab/MELD"),
+    ("GoEmotions", "Demszky et al. (2020)", "CC BY 4.0", "google-research/google-research"),
+    ("BRIGHTER", "Muhammad et al. (2025)", "CC BY 4.0", "emotion-analysis-project/SemEval2025-Task11"),
+    ("XED", "Öhman et al. (2020)", "CC BY 4.0", "Helsinki-NLP/XED"),
+    ("Topical-Chat", "Gopalakrishnan et al. (2019)", "CDLA-Sharing-1.0", "alexa/Topical-Chat"),
+    ("BANKING77", "Casanueva et al. (2020)", "CC BY 4.0", "PolyAI-LDN/task-specific-datasets"),
+    ("EmoBank", "Buechel and Hahn (2017)", "CC BY-SA 4.0", "JULIELab/EmoBank"),
+    ("Real World Worry", "Kleinberg et al. (2020)", "GPL-3.0", "ben-aaron188/covid19worry"),
+    ("Ecological essays", "SemEval-2026 Task 2", "CC0", "semeval2026task2/EmotionValArouTimeVariation2026"),
+    ("wordfreq's word lists", "Speer (2022)", "CC BY-SA 4.0", "rspeer/wordfreq"),
+]
+_MODELS = {MULTILINGUAL: "Apache-2.0", "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0"}
+_MODELS["FacebookAI/roberta-base"] = "MIT"  # these two made the released model, which is a teacher
+ORIGINS = [
+    dict(zip(("title", "credit", "licence", "url"), fields, strict=True))
+    for fields in [
+        *((*fields, f"https://github.com/{repository}") for *fields, repository in _SOURCES),
+        ("model-written, model-labelled chats and diary entries", "hf_sern", "Apache-2.0", None),
+        *((name, "see its card", licence, f"https://huggingface.co/{name}") for name, licence in _MODELS.items()),
+    ]
+]
+FAILURES = [  # as the behaviour cases show them
+    'A denied bad feeling, such as "I don\'t hate it", is often read as that feeling.',
+    "Sarcasm is often taken at its word.",
+    "A typo in an uncommon emotion word can lose the emotion.",
+    "`feelings` learned mostly from English, and is measured only there. `arousal` is not measured on dialogs.",
+]
+
+
+def write_dialog_card(folder: Path, data_dir: Path, split: str) -> None:
+    """Scores the checkpoint through the default pipeline. The figures are also kept, for the docs."""
+    pipe = pipeline("dialog-emotion", model=str(folder))
+    read, scenes = figures.through(pipe), published.meld(data_dir, split)
+    by_language = figures.brighter(read, data_dir, split)
+    true = [EMOTIONS.index(str(line.label)) for line in flat(scenes)]
+    predicted = read(scenes).emotions.argmax(1)
+    results = {
+        "headline": figures.headline(read, data_dir, split, by_language),
+        "brighter": by_language,
+        "agreement": figures.agreement(read, data_dir),
+        "written": figures.written_chats(read),
+        "per_label": np.transpose(precision_recall_fscore_support(true, predicted)).tolist(),
+    }
+    (folder / f"{split}_results.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
+    draw_confusion(confusion_matrix(true, predicted), EMOTIONS, folder / PICTURE)
+    (folder / CARD).write_text(dialog_card(pipe.model, results, split), encoding="utf-8")
+
+
+def dialog_card(model: object, results: dict, split: str) -> str:
+    per_label = [
+        [label, *(f"{score:.3f}" for score in scores), f"{count:,.0f}"]
+        for label, (*scores, count) in zip(EMOTIONS, results["per_label"], strict=True)
+    ]
+    run = [
+        "## Results",
+        f"On the {split} splits, for the one set of weights. MAIA and DailyDialog were never trained on.",
+        table(["", split], [[name, f"{value:.3f}"] for name, value in results["headline"].items()]),
+        table(["label (MELD)", "precision", "recall", "F1", "turns"], per_label),
+        f"![Confusion matrix on MELD]({PICTURE})",
+        "## Languages",
+        language_table(results),
+        "hf_sern's docs/bundled.md says how each figure is measured, and how the model is made.",
+    ]
+    weighted_f1 = EvalResult(
+        task_type="text-classification",
+        task_name="dialog-emotion",
+        dataset_type="meld",
+        dataset_name="MELD",
+        dataset_split=split,
+        metric_type="f1",
+        metric_name="Weighted F1",
+        metric_value=round(results["headline"]["MELD, weighted F1"], 4),
+    )
+    title = f"SERN for emotion in dialogs, in {len(LANGUAGES)} languages"
+    metadata = {"language": list(LANGUAGES), "base_model": MULTILINGUAL, "eval_results": [weighted_f1]}
+    return card_text(model, title, "\n\n".join(run), FAILURES, **metadata)
+
+
+def language_table(results: dict) -> str:
+    def cell(found: list[float] | None) -> str:
+        return "none" if found is None else f"{found[1]:.2f}, {found[2]:.2f} ({found[0]})"
+
+    rows = [
+        [
+            language.name,
+            " and ".join(f"{results['brighter'][name]:.2f}" for name in language.brighter) or "none",
+            cell(results["agreement"].get(code)),
+            cell(results["written"].get(code)),
+        ]
+        for code, language in LANGUAGES.items()
+    ]
+    both = "same label, r of valence (lines)"
+    return table(["", "BRIGHTER: macro F1", f"against English: {both}", f"model-labelled chats: {both}"], rows)
