@@ -19,10 +19,7 @@ from hf_sern.runtime.loading import load_engine
 TOP = 20
 UPSET = ("anger", "frustration")
 LANGUAGES = {"English": True, "customer's language": False}
-CANDIDATES = [
-    Ranking(depth, *ending)
-    for depth, ending in product((0.0, 0.3, 0.5, 0.7), [(0.0, 0.0), *product((0.0, 0.5, 0.7), (0.1, 0.25, 0.5))])
-]
+CANDIDATES = [Ranking(*values) for values in product((0.0, 0.5, 0.7), (0.0, 0.1, 0.25), (0.0, 0.5, 1.0, 2.0))]
 Dialog = list[Result]
 Urgency = Callable[[Dialog], float]
 Labelled = tuple[list[Dialog], np.ndarray]
@@ -61,7 +58,7 @@ def main() -> None:
 def by_ranking(ranking: Ranking) -> Urgency:
     def urgency(dialog: Dialog) -> float:
         concern = dialog_concern(dialog, ranking)
-        return -2.0 if concern is None else -concern.mood  # a dialog that the model cannot read comes last
+        return -99.0 if concern is None else -concern.mood  # a dialog that the model cannot read comes last
 
     return urgency
 

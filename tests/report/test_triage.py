@@ -27,15 +27,21 @@ def test_of_two_who_sank_as_low_the_one_who_did_not_recover_comes_first():
     assert [name for name, _ in ranked] == ["left", "recovered"]
 
 
-def test_the_mood_weighs_the_lowest_turns_and_the_last():
-    [concern] = speaker_concerns(alone(0, -0.7, 0.7), Ranking(depth_decay=0.5, ending_decay=0.5, ending_weight=0.25))
+def test_the_mood_weighs_the_lowest_the_last_and_the_angriest_turns():
+    [concern] = speaker_concerns(alone(0, -0.7, 0.7), Ranking(decay=0.5, ending_weight=0.25, anger_weight=2))
     depth, ending = (4 * -0.7 + 2 * 0 + 0.7) / 7, (4 * 0.7 + 2 * -0.7 + 0) / 7
-    assert concern[:3] == pytest.approx((0.75 * depth + 0.25 * ending, -0.7, ending))
+    anger = (4 * 0.88 + 3 * 0.02) / 7
+    assert concern[:3] == pytest.approx((0.75 * depth + 0.25 * ending - 2 * anger, -0.7, ending))
 
 
 def test_one_outburst_outranks_many_apologies():
     ranked = worst([("apologies", alone(*[-0.4] * 10)), ("outburst", alone(*[0] * 10, -0.9))], 1)
     assert ranked[0][0] == "outburst"
+
+
+def test_an_angry_customer_is_the_reason_even_if_the_model_finds_the_apology_as_sad():
+    dialog = [turn("customer", "neutral"), turn("agent", "sadness", "I'm so sorry."), turn("customer", "anger")]
+    assert dialog_concern(dialog).turn == 2
 
 
 def test_spellings_are_one_speaker_and_unread_turns_keep_their_place_but_do_not_count():

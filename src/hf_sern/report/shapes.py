@@ -1,10 +1,11 @@
 """Recognise and check the shapes that the pipelines return."""
 
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from math import isfinite
 from numbers import Real
 from typing import Any, TypeGuard
+
+from hf_sern.files.cells import speaker_identity
 
 Result = Mapping[str, Any]
 _SEQUENCES = (list, tuple, Iterator)
@@ -42,7 +43,7 @@ def is_answered(result: Result) -> bool:
 
 def speaker_key(name: object) -> str:
     """Equal for "Ana", "ana" and "ANA "."""
-    return unicodedata.normalize("NFKC", str(name)).strip().casefold()
+    return speaker_identity(str(name).strip())
 
 
 def is_read(result: Result) -> bool:

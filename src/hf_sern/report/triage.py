@@ -1,34 +1,34 @@
-"""Rank dialogs by how low a speaker sank and how they ended. The page, `--worst` and `--summary` all use this."""
+"""Rank dialogs by how low a speaker sank, how angrily, and how they ended: for the page, `--worst` and `--summary`."""
 
 from collections.abc import Iterable
-from heapq import nsmallest
+from heapq import nlargest, nsmallest
 from operator import attrgetter
 from statistics import fmean
 from typing import NamedTuple, TypeVar
 
 from hf_sern.report.shapes import Result, speaker_key
-from hf_sern.report.valence import valence_of
+from hf_sern.report.valence import anger_of, valence_of
 
 Key = TypeVar("Key")
 _TURNS_THAT_COUNT = 8
 
 
 class Ranking(NamedTuple):
-    """How a speaker's valences become one number. `scripts/score_triage.py` compares the choices."""
+    """How a speaker's turns become one number. `scripts/score_triage.py` compares the choices."""
 
-    depth_decay: float = 0.5  # from the lowest turn up, each counts this much of the one before
-    ending_decay: float = 0.5  # the same, from the last turn back
-    ending_weight: float = 0.25
+    decay: float = 0.5  # from the lowest turn up, or the last turn back, each counts this much of the one before
+    ending_weight: float = 0.1
+    anger_weight: float = 1.0  # an apology can sink as low as an outburst, but is not angry
 
 
 RANKING = Ranking()
 
 
 class Concern(NamedTuple):
-    """How one speaker fared in one dialog. The numbers are on the scale of valence: lower is worse."""
+    """How one speaker fared in one dialog. Lower is worse."""
 
     mood: float  # what dialogs are ranked by
-    lowest: float
+    lowest: float  # a valence, as is the ending
     ending: float
     speaker: str  # as first spelled
     turn: int  # the index of their lowest turn, which is the reason
@@ -40,7 +40,7 @@ def speaker_concerns(dialog: Iterable[Result], ranking: Ranking = RANKING) -> li
 
     Args:
         dialog: One dialog's results, in order.
-        ranking: How much a speaker's lowest and last turns count.
+        ranking: How much a speaker's lowest, last and angriest turns count.
 
     Returns:
         A `Concern` for each speaker who has a turn with a valence, in order of appearance.
@@ -82,22 +82,25 @@ def worst(dialogs: Iterable[tuple[Key, Iterable[Result]]], count: int) -> list[t
 
 
 class _Speaker:
-    """Keeps one result and a number a turn, so that a very long dialog can stream through."""
+    """Keeps one result and two numbers a turn, so that a very long dialog can stream through."""
 
     def __init__(self, index: int, result: Result, valence: float) -> None:
         self.name = str(result["speaker"])
         self.valences: list[float] = []
+        self.angers: list[float] = []
         self.lowest, self.turn, self.result = valence, index, result
 
     def add(self, index: int, result: Result, valence: float) -> None:
         self.valences.append(valence)
+        self.angers.append(anger_of(result))
         if valence < self.lowest:
             self.lowest, self.turn, self.result = valence, index, result
 
     def concern(self, ranking: Ranking) -> Concern:
-        depth = _fading_mean(nsmallest(_TURNS_THAT_COUNT, self.valences), ranking.depth_decay)
-        ending = _fading_mean(self.valences[::-1][:_TURNS_THAT_COUNT], ranking.ending_decay)
-        mood = depth + ranking.ending_weight * (ending - depth)
+        depth = _fading_mean(nsmallest(_TURNS_THAT_COUNT, self.valences), ranking.decay)
+        ending = _fading_mean(self.valences[::-1][:_TURNS_THAT_COUNT], ranking.decay)
+        anger = _fading_mean(nlargest(_TURNS_THAT_COUNT, self.angers), ranking.decay)
+        mood = depth + ranking.ending_weight * (ending - depth) - ranking.anger_weight * anger
         return Concern(mood, self.lowest, ending, self.name, self.turn, self.result)
 
 

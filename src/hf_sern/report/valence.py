@@ -6,9 +6,11 @@ from functools import lru_cache
 
 from hf_sern.report.shapes import Result, is_number, is_read
 
-_NEGATIVE = """
+_ANGRY = """
     ang anger angry annoyance annoyed contempt enraged furious hate hatred hostile irritated irritation mad rage
     fru frustrated frustration impatient
+"""
+_NEGATIVE = """
     dis disapproval disgust disgusted disgusting
     afraid anxiety anxious apprehensive fea fear fearful nervous nervousness panic scared stress stressed terrified
     worried worry
@@ -22,7 +24,8 @@ _POSITIVE = """
     grateful gratitude hap happiness happy hopeful joy joyful love optimism peaceful pleasant pleased pos positive
     powerful praise pride proud relief relieved satisfaction satisfied thankful trust
 """
-NEGATIVE_WORDS, POSITIVE_WORDS = frozenset(_NEGATIVE.split()), frozenset(_POSITIVE.split())
+ANGRY_WORDS, POSITIVE_WORDS = frozenset(_ANGRY.split()), frozenset(_POSITIVE.split())
+NEGATIVE_WORDS = ANGRY_WORDS.union(_NEGATIVE.split())
 NEGATIONS = frozenset({"no", "non", "not"})
 
 
@@ -44,6 +47,16 @@ def polarity(label: str) -> int:
 
 def is_negative(label: str) -> bool:
     return polarity(label) < 0
+
+
+@lru_cache(maxsize=4096)
+def is_angry(label: str) -> bool:
+    return is_negative(label) and not ANGRY_WORDS.isdisjoint(label_words(label))
+
+
+def anger_of(result: Result) -> float:
+    """The probability of the labels that name anger or frustration; 0 if the model has none."""
+    return min(1.0, float(sum(score for label, score in (result.get("scores") or {}).items() if is_angry(label))))
 
 
 def negativity(scores: Mapping[str, float]) -> float:
