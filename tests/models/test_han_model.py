@@ -5,6 +5,7 @@ import torch
 from tiny import tiny_han, tiny_mind
 
 from hf_sern import HanStateOfMindConfig, collate
+from hf_sern.models.modeling_encoder import unpad_texts
 
 
 def random_narrative(rng, vocabulary):
@@ -60,3 +61,20 @@ def test_state_of_mind_matches_the_numpy_version(settings):
 def test_weights_for_each_position_need_a_number_of_positions():
     with pytest.raises(ValueError, match="needs `positions`"):
         HanStateOfMindConfig(sharing="SE")
+
+
+@pytest.mark.parametrize("tiny", [tiny_han, tiny_mind])
+def test_standardising_centres_the_sentences_in_the_model_and_in_its_parts(tiny):
+    plain, tokenizer = tiny()
+    plain.config.standardise = True
+    model = type(plain)(plain.config).eval()
+    batch = tokenizer(["That is awful. I'm so sorry.", "That is. Sorry! So awful."], return_tensors="pt")
+    model.standardise_on(**batch)
+    seen = []
+    model.narrative_encoder.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0]))
+    with torch.no_grad():
+        vectors = model.text_encoder(*unpad_texts(batch["input_ids"], batch["text_lengths"]))[0]
+        model.parts()["narrative"](vectors[None], torch.tensor([5]))
+        model.read_narratives(None, vectors[None], torch.ones(1, 5), None, False)
+    np.testing.assert_allclose(seen[0][0].mean(0), 0, atol=1e-5)
+    np.testing.assert_allclose(seen[1], seen[0], atol=1e-6)

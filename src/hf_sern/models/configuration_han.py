@@ -13,6 +13,7 @@ class HanConfig(TextModelConfig):
 
     Args:
         sentence_encoder, sentence_hidden_size, sentence_pooling: As for words, one level up.
+        standardise: Centre and scale each dimension of the sentence vectors, by statistics of the training text.
     """
 
     model_type = "han"
@@ -29,6 +30,7 @@ class HanConfig(TextModelConfig):
     sentence_encoder: Encoder = "bigru"
     sentence_hidden_size: int = 50
     sentence_pooling: Pooling = "attention"
+    standardise: bool = False
 
     def copies(self) -> tuple[int, int]:
         """How many copies of each encoder, and of each attention layer, the model holds."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 from transformers.utils import ModelOutput, can_return_tuple
 
@@ -14,7 +15,7 @@ from .engine_batching import ABSENT, SENTENCE_BUDGET
 from .modeling_base import TextModel
 from .modeling_encoder import TextEncoder, unpad_texts
 from .modeling_heads import Count, NamedHeads, by_head, heads_loss, on_scale
-from .modeling_layers import Summariser, length_mask, read_in_groups, scatter_rows
+from .modeling_layers import Standardiser, Summariser, length_mask, read_in_groups, scatter_rows
 from .pipeline_narrative import NarrativeSentimentPipeline
 
 
@@ -67,6 +68,7 @@ class HanPreTrainedModel(TextModel):
     def __init__(self, config: HanConfig) -> None:
         super().__init__(config)
         self.text_encoder = TextEncoder(config, *config.copies())
+        self.standardiser = Standardiser(self.text_encoder.output_size) if config.standardise else nn.Identity()
         self.narrative_encoder = Summariser(
             config.sentence_encoder,
             config.sentence_pooling,
@@ -75,6 +77,19 @@ class HanPreTrainedModel(TextModel):
             *config.copies(),
         )
         self.dropout = nn.Dropout(config.dropout)
+
+    @torch.no_grad()
+    def standardise_on(self, input_ids: Tensor, text_lengths: Tensor, **_: Any) -> None:
+        """Take the statistics for `standardise` from a batch of training narratives."""
+        if not isinstance(self.standardiser, Standardiser):
+            raise ValueError("This model has no statistics to set: its config has standardise=False.")
+        was_training, batch = self.training, unpad_texts(input_ids.to(self.device), text_lengths.to(self.device))
+        self.standardiser.fit(self.eval().text_encoder(*batch)[0])
+        self.train(was_training)
+
+    def summarise(self, sentences: Tensor, lengths: Tensor, position: int = 0) -> tuple[Tensor, Tensor]:
+        """Padded sentence vectors to a vector for each narrative, and the weight of each sentence in it."""
+        return self.narrative_encoder(self.standardiser(sentences), lengths, position)
 
     def read_narratives(
         self,
@@ -104,10 +119,10 @@ class HanPreTrainedModel(TextModel):
                 attentions["word_attentions"] = scatter_rows(word_weights, is_token)
         else:
             sentences = text_vectors[is_sentence]
-        sentences = self.dropout(sentences.to(self.get_input_embeddings().weight.dtype))  # type: ignore[arg-type]
+        sentences = sentences.to(self.get_input_embeddings().weight.dtype)  # type: ignore[arg-type]
         # Equation 2, and attention again.
         narratives, sentence_weights = read_in_groups(
-            self.narrative_encoder, sentences, counts, positions, SENTENCE_BUDGET
+            self.narrative_encoder, self.dropout(self.standardiser(sentences)), counts, positions, SENTENCE_BUDGET
         )
         if output_attentions:
             attentions["sentence_attentions"] = scatter_rows(sentence_weights, is_sentence)
@@ -197,7 +212,7 @@ class HanForSequenceClassification(HanModel):
         return on_scale(self.config.main_head, self.classifier(narratives)), self.heads(narratives)  # equation 7
 
     def read_sentences(self, sentences: Tensor, lengths: Tensor, position: int = 0) -> tuple[Tensor, Tensor, Tensor]:
-        narratives, weights = self.narrative_encoder(sentences, lengths, position)
+        narratives, weights = self.summarise(sentences, lengths, position)
         logits, named = self.classify(narratives)
         return logits, weights, named
 

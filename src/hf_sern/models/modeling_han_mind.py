@@ -153,6 +153,6 @@ class HanForStateOfMind(HanStateOfMindModel):
     def parts(self) -> dict[str, nn.Module]:
         return {
             "text_encoder": self.text_encoder.reader,
-            "narrative": self.narrative_encoder,
+            "narrative": Part(self.summarise, self),
             "person": Part(self.classify, self),
         }
