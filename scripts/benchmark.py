@@ -16,7 +16,7 @@ from experiments import scores, seconds, table, write_tables
 from onnx import TensorProto, helper, numpy_helper
 from transformers import pipeline
 
-from hf_sern.training.cases import all_labels, load_cases
+from hf_sern.corpora.documents import all_labels, load_documents
 
 LIVE_TURNS = 300
 MELD_ROUNDS = 3
@@ -41,8 +41,8 @@ def main() -> None:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
 
-    cases, labels = load_cases("dialog-emotion", "meld", arguments.data_dir / "meld", ["test"])
-    meld = [case.pipeline_input(labels) for case in cases["test"]]
+    documents, heads = load_documents("dialog-emotion", "meld", arguments.data_dir / "meld", ["test"])
+    meld = [document.pipeline_input() for document in documents["test"]]
     ours, reference, peer_b = Ours(None), Ours(None, backend="torch"), FusedInt8()
     others = [Ours(model) for model in arguments.others]
     contenders = {  # the slow ones read a share of the dialogs
@@ -72,7 +72,7 @@ def main() -> None:
         "meld": table(["", "Live, turns/s", "against B", "p50, ms", "p99, ms", "Bulk, turns/s", "against B"], rows),
         "peak": peak_share(ours.pipe, meld, medians[f"Bundled: {ours.depth()}"][-1]),
         "other text": other_text(ours, peer_b, arguments.data_dir),
-        "fidelity": fidelity(ours, reference, meld, all_labels(cases["test"])),
+        "fidelity": fidelity(ours, reference, meld, all_labels(documents["test"], heads["label"].labels)),
     }
     write_tables("speed.md", tables)
 
@@ -99,10 +99,10 @@ def workloads(data_dir: Path) -> dict[str, Dialogs]:
     def column(name: str) -> list[str]:
         return [line.split("\t")[0] for line in (data_dir / name).read_text(encoding="utf-8").splitlines()]
 
-    chats = load_cases("dialog-emotion", "dailydialog", data_dir / "dailydialog", ["validation"])[0]["validation"]
+    chats = load_documents("dialog-emotion", "dailydialog", data_dir / "dailydialog", ["validation"])[0]["validation"]
     essays = pd.read_csv(data_dir / "real_world_worry/wave1.csv")["text_long"].tolist()
     return {
-        "100 short chats (DailyDialog)": [dialog(case.texts) for case in chats[:100]],
+        "100 short chats (DailyDialog)": [dialog(document.texts) for document in chats[:100]],
         "80 long turns (Real World Worry)": [dialog(essays[start : start + 8]) for start in range(0, 80, 8)],
         "one dialog of 10,000 turns (XED)": [dialog(column("xed/en-annotated.tsv")[:10_000])],
         "10,000 dialogs of one turn (GoEmotions)": [dialog([text]) for text in column("goemotions/train.tsv")[:10_000]],

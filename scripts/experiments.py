@@ -15,7 +15,7 @@ import numpy as np
 import torch
 import transformers
 
-from hf_sern.training.cases import all_labels
+from hf_sern.corpora.documents import all_labels
 from hf_sern.training.metrics import EmotionMetrics
 from hf_sern.training.recipe import Recipe, load_recipe
 from hf_sern.training.run import train
@@ -47,7 +47,7 @@ def run_all(recipes: Iterable[Recipe], jobs: int) -> None:
 
 
 def predictions(recipe: Recipe) -> dict[str, np.ndarray]:
-    """`case`, `true` and `predicted` for each item that a finished run was scored on."""
+    """`document`, `true` and `predicted` for each item that a finished run was scored on."""
     return {key: np.array(values) for key, values in json.loads(_predictions_file(recipe).read_text()).items()}
 
 
@@ -92,10 +92,12 @@ def _predictions_file(recipe: Recipe) -> Path:
 def _run(recipe: Recipe) -> str | None:
     torch.set_num_threads(1)
     transformers.logging.disable_progress_bar()
-    cases, logits, _ = train(recipe)[_scored_split(recipe)]
+    documents, logits, found = train(recipe)[_scored_split(recipe)]
     record = {
-        "case": [case.name for case in cases for _ in case.ids],
-        "true": all_labels(cases).tolist(),
+        "document": [document.name for document in documents for _ in document.ids],
+        "true": (
+            all_labels(documents, list(found["per_class"])) if "confusion_matrix" in found else np.array([])
+        ).tolist(),
         "predicted": logits.argmax(1).tolist(),
     }
     partial = _predictions_file(recipe).with_suffix(".partial")

@@ -43,7 +43,7 @@ def figure(recipes: Sequence[Recipe], dialogs: str = "", metric: str = "weighted
     """Of the dialogs with that in their id."""
     figures = []
     for run in map(predictions, recipes):
-        chosen = [dialogs in name for name in run["case"]]
+        chosen = [dialogs in name for name in run["document"]]
         figures.append(scores(run["predicted"][chosen], run["true"][chosen])[metric])
     return mean_and_spread(figures)
 

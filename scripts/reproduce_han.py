@@ -5,11 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from baselines import copied_baseline, svm_predictions
 from experiments import argument_parser, mean_and_spread, planned, predictions, run_all, scores, table, write_tables
 
 from hf_sern.corpora import SPLITS
-from hf_sern.training.baselines import copied_baseline, svm_predictions
-from hf_sern.training.cases import all_labels, load_cases
+from hf_sern.corpora.documents import all_labels, load_documents
 from hf_sern.training.recipe import Recipe
 
 SEEDS, FOLDS, TARGETS = range(3), range(5), ("empathy", "distress")
@@ -80,8 +80,12 @@ def sentiment(work_dir: Path, data_dir: Path, jobs: int) -> str:
         run_all([recipes[seed] for recipes in runs.values()], jobs)
     rows = []
     for name, recipes in runs.items():
-        cases = load_cases(recipes[0].task, recipes[0].corpus, recipes[0].data_dir, SPLITS, **recipes[0].data)[0]
-        svm = {"predicted": svm_predictions(**cases, balanced=True), "true": all_labels(cases["test"])}  # type: ignore[arg-type]
+        documents, heads = load_documents(
+            recipes[0].task, recipes[0].corpus, recipes[0].data_dir, SPLITS, **recipes[0].data
+        )
+        labels = heads["label"].labels
+        predicted = svm_predictions(documents["train"], documents["validation"], documents["test"], labels, True)
+        svm = {"predicted": predicted, "true": all_labels(documents["test"], labels)}
         rows.append([name, f"{uar(svm):.3f}", summary(recipes)])
     return table(["Corpus and recipe", "TF-IDF SVM", "HAN"], rows)
 
@@ -123,14 +127,19 @@ def state_of_mind(work_dir: Path, data_dir: Path, jobs: int) -> str:
 def baselines(corpus: Path, target: str) -> dict[str, Predictions]:
     folds: dict[str, list[Predictions]] = {}
     for fold in FOLDS:
-        cases = load_cases("state-of-mind", "empathic_reactions", corpus, SPLITS, target=target, fold=fold)[0]
-        svm = partial(svm_predictions, cases["train"], cases["validation"], cases["test"], balanced=True)
+        documents, heads = load_documents(
+            "state-of-mind", "empathic_reactions", corpus, SPLITS, target=target, fold=fold
+        )
+        labels = heads["label"].labels
+        svm = partial(
+            svm_predictions, documents["train"], documents["validation"], documents["test"], labels, balanced=True
+        )
         truth = {
-            "case": np.array([case.name for case in cases["test"] for _ in case.ids]),
-            "true": all_labels(cases["test"]),
+            "document": np.array([document.name for document in documents["test"] for _ in document.ids]),
+            "true": all_labels(documents["test"], labels),
         }
         guesses = {
-            "Copy y0": copied_baseline(cases["test"]),
+            "Copy y0": copied_baseline(documents["test"], labels),
             "TF-IDF SVM": svm(),
             "y0 + TF-IDF SVM": svm(with_baseline=True),
         }
@@ -147,7 +156,7 @@ def gain(run: Predictions, reference: Predictions) -> str:
     """The difference in UAR, with its 95% interval from resampling people."""
     if run is reference:
         return ""
-    people, person = np.unique(run["case"], return_inverse=True)
+    people, person = np.unique(run["document"], return_inverse=True)
     draws = np.random.default_rng(0).multinomial(len(people), np.full(len(people), 1 / len(people)), BOOTSTRAP_SAMPLES)
     weights, true = draws[:, person], run["true"]
     lead = (run["predicted"] == true).astype(float) - (reference["predicted"] == true)

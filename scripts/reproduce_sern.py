@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from baselines import svm_predictions
 from experiments import argument_parser, mean_and_spread, planned, predictions, run_all, scores, table, write_tables
 from scipy import stats
 from transformers import AutoConfig, pipeline
 
-from hf_sern.training.baselines import svm_predictions
-from hf_sern.training.cases import all_labels, load_cases
+from hf_sern.corpora.documents import all_labels, load_documents
 from hf_sern.training.recipe import Recipe
 
 SERN = "sern-iemocap-paper"
@@ -116,15 +116,15 @@ def score_run(recipe: Recipe) -> dict[str, Any]:
 
 
 def svm_run(data_dir: Path) -> dict[str, Any]:
-    cases, labels = load_cases("dialog-emotion", "iemocap", data_dir, ["train", "validation", "test"])
-    names = np.array([case.name for case in cases["test"] for _ in case.ids])
-    return score_parts(
-        names, all_labels(cases["test"]), svm_predictions(cases["train"], cases["validation"], cases["test"]), labels
-    )
+    documents, heads = load_documents("dialog-emotion", "iemocap", data_dir, ["train", "validation", "test"])
+    labels = list(heads["label"].labels)
+    predicted = svm_predictions(documents["train"], documents["validation"], documents["test"], labels)
+    names = np.array([document.name for document in documents["test"] for _ in document.ids])
+    return score_parts(names, all_labels(documents["test"], labels), predicted, labels)
 
 
-def score_parts(case: np.ndarray, true: np.ndarray, predicted: np.ndarray, labels: list[str]) -> dict[str, Any]:
-    scripted = np.char.find(case, "script") >= 0
+def score_parts(document: np.ndarray, true: np.ndarray, predicted: np.ndarray, labels: list[str]) -> dict[str, Any]:
+    scripted = np.char.find(document, "script") >= 0
     parts = {"scripted": scripted, "improvised": ~scripted}
     return scores(predicted, true, labels) | {name: scores(predicted[rows], true[rows]) for name, rows in parts.items()}
 

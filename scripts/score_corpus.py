@@ -8,10 +8,10 @@ from accelerate import PartialState
 from accelerate.utils import gather_object
 
 from hf_sern.corpora import SPLITS
+from hf_sern.corpora.documents import load_documents
 from hf_sern.runtime.loading import find_checkpoint, load_pipeline
-from hf_sern.training.cases import load_cases
+from hf_sern.training.flags import parse_flags
 from hf_sern.training.hardware import uses_cpu
-from hf_sern.training.recipe import parse_flags
 
 
 def main() -> None:
@@ -28,22 +28,22 @@ def main() -> None:
     processes = PartialState(cpu=uses_cpu())
     with processes.local_main_process_first():  # it fills the caches for the others
         pipe = load_pipeline(*find_checkpoint(arguments.model))
-        splits, labels = load_cases(
+        splits, _ = load_documents(
             pipe.task_name, arguments.corpus, arguments.data_dir, [arguments.split], **parse_flags(options)
         )
     pipe.device = processes.device
     pipe.model.to(processes.device)
 
     # Whole dialogs are shared out, since a turn's result depends on the turns before it.
-    cases = splits[arguments.split]
-    share = range(processes.process_index, len(cases), processes.num_processes)
-    answers = pipe([cases[index].pipeline_input(labels) for index in share])
-    by_case = dict(gather_object(list(zip(share, answers, strict=True))))
+    documents = splits[arguments.split]
+    share = range(processes.process_index, len(documents), processes.num_processes)
+    answers = pipe([documents[index].pipeline_input() for index in share])
+    by_document = dict(gather_object(list(zip(share, answers, strict=True))))
     if processes.is_main_process:
         with arguments.output.open("x", encoding="utf-8") as output:
-            for index, case in enumerate(cases):
-                results = by_case[index] if isinstance(by_case[index], list) else [by_case[index]]
-                for name, result in zip(case.ids, results, strict=True):
+            for index, document in enumerate(documents):
+                results = by_document[index] if isinstance(by_document[index], list) else [by_document[index]]
+                for name, result in zip(document.ids, results, strict=True):
                     print(json.dumps({"id": name, **result}), file=output)
         print(f"Wrote {arguments.output}. Processes: {processes.num_processes}.")
     processes.destroy_process_group()

@@ -128,7 +128,7 @@ def test_split_column(write):
         ({"a.csv": "dialog,text,label,split\na,Hi,joy,exam\n"}, "line 2: the split 'exam' is none of"),
         ({"train.csv": "dialog,text,label,split\na,Hi,joy,test\n", "test.csv": chats("b")}, "row says test"),
         ({"a.csv": "dialog,text,label,turn\na,Hi,joy,2\na,Ho,joy,\na,Hu,joy,1\n"}, "line 3: the row has no position"),
-        ({"a.jsonl": '{"dialog": 1, "text": "Hi", "label": ["joy", "fear"]}'}, "not a single value"),
+        ({"a.jsonl": '{"dialog": 1, "text": "Hi", "label": {"joy": 1}}'}, "not a single value"),
         ({"a.csv": chats("abc") + f"d,{'x' * 100_001},joy\n"}, "line 5 has 100,001 characters; the limit is"),
         ({"a.csv": chats("abc") + "".join(f"a,Hi,l{number}\n" for number in range(1000))}, "1,001 different labels"),
     ],

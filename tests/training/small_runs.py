@@ -11,6 +11,7 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 
+from hf_sern.models.engine_heads import Head
 from hf_sern.training import trainer
 from hf_sern.training.recipe import load_recipe
 from hf_sern.training.run import train
@@ -20,6 +21,10 @@ ROOT = Path(__file__).parents[2]
 CUES = {"calm": ["fine", "ok"], "glad": ["happy", "good"], "glum": ["awful", "sad"]}
 FILLERS = ["we", "walked", "home", "and", "it", "was", "a", "day", "you", "my", "friend", "zorblat"]
 SMALL = {"init_from": None, "embedding_size": 8, "word_hidden_size": 8, "dropout": 0.0, "embedding_dropout": 0.0}
+
+
+def labelled(*labels):
+    return {"label": Head(labels=labels)}
 
 
 def sentence(rng, label):
@@ -106,7 +111,7 @@ def _arrange_kill(moment, count):
     """SIGKILL this process when it has passed `moment` for the `count`th time."""
     owner, name = {
         "step": (trainer.RecipeTrainer, "training_step"),
-        "weights": (trainer, "save_model"),
+        "weights": (trainer, "save_file"),
         "last file": (trainer.RecipeTrainer, "_save_checkpoint"),
         "cleaning": (RunFolder, "keep_checkpoints"),
         "publishing": (Path, "replace"),

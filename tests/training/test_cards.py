@@ -2,18 +2,16 @@ import html
 import json
 import shutil
 
-import numpy as np
 import pytest
 import torch
 import yaml
 from huggingface_hub import ModelCard
-from matplotlib.image import imread
 from tiny import tiny_sern
 from training.small_runs import small_recipe, write_table
 
 from hf_sern import SernForTokenClassification
-from hf_sern.hub.card import RUN_FILES
-from hf_sern.training.cards import draw_confusion, write_card
+from hf_sern.hub.card import PICTURE, RUN_FILES
+from hf_sern.training.cards import write_card
 from hf_sern.training.origins import run_origins
 from hf_sern.training.recipe import load_recipe
 from hf_sern.training.run import train
@@ -50,21 +48,14 @@ def test_the_card_has_the_figures_and_recipe_of_the_run(run):
     for label, scores in results["test_per_class"].items():
         assert list(map(float, rows(card)[label])) == pytest.approx(list(scores.values()), abs=1e-3)
     assert yaml.safe_load(card.text.split("```yaml")[1].split("```")[0])["learning_rate"] == 0.02
-    assert "(confusion_matrix.png)" in card.text
-    assert imread(run / "confusion_matrix.png").std() > 0
+    counts = [list(map(int, rows(card)[f"true {label}"])) for label in results["test_per_class"]]
+    assert counts == results["test_confusion_matrix"]
 
 
 def test_labels_stay_text(run):
     prose = card_of(run).text
     assert ODD_LABEL in html.unescape(prose)
     assert not any(mark in prose for mark in ("<img", "a|b", "[x]", "$"))
-
-
-def test_the_picture_shades_true_labels_by_row(tmp_path):
-    draw_confusion(np.array([[0, 9], [0, 0]]), ["a", "b"], tmp_path / "p.png")
-    red, _, blue, _ = np.moveaxis(imread(tmp_path / "p.png"), -1, 0)
-    down, across = np.argwhere(blue - red > 0.3).mean(0) / red.shape
-    assert down < 0.5 < across
 
 
 def test_a_card_is_made_again_from_the_folder_alone(run, tmp_path):
@@ -77,7 +68,7 @@ def test_figures_go_with_the_same_weights_only(run, tmp_path):
     model = SernForTokenClassification.from_pretrained(run)
     model.save_pretrained(tmp_path / "same")
     assert figures(card_of(tmp_path / "same")) == figures(card_of(run))
-    assert all((tmp_path / "same" / name).exists() for name in RUN_FILES)
+    assert all((tmp_path / "same" / name).exists() for name in set(RUN_FILES) - {PICTURE})
 
     with torch.no_grad():
         next(model.parameters()).add_(0.01)

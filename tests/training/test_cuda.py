@@ -40,7 +40,7 @@ def test_a_model_trained_on_a_gpu_answers_alike_on_a_cpu(task, kind, encoder_fol
     scores = []
     for device in ("cuda", "cpu"):
         pipe = pipeline(task, model=tmp_path / "out", device=device, backend="torch")
-        answer = pipe(test.cases[0].pipeline_input(pipe.labels))
+        answer = pipe(test.documents[0].pipeline_input())
         scores.append((answer[-1] if isinstance(answer, list) else answer)["scores"])
     assert scores[0] == pytest.approx(scores[1], abs=1e-3)  # cuDNN's recurrent layers use TF32
 

@@ -1,14 +1,15 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 from tiny import SENTENCES
-from training.small_runs import CUES, small_recipe, write_table
+from training.small_runs import CUES, labelled, small_recipe, write_table
 from transformers import pipeline
 
-from hf_sern.training.cases import Case
-from hf_sern.training.distillation import taught_cases
+from hf_sern.corpora.documents import Document
+from hf_sern.training.distillation import taught_documents
 from hf_sern.training.run import train
 
 LABELS = ["anger", "joy", "neutral", "sadness"]
@@ -16,12 +17,14 @@ LABELS = ["anger", "joy", "neutral", "sadness"]
 
 def test_a_label_is_blended_with_the_teachers_scores_and_a_missing_one_is_replaced(sern_folder):
     recipe = small_recipe("", "", teacher=sern_folder, teacher_weight=0.25)
-    cases = [Case(f"{n}", ["a", "b"], SENTENCES[n : n + 2], [1, -1], ["Ana", "Ben"]) for n in range(3)]
-    for _ in ("read", "cached"):
-        for case in taught_cases(cases, LABELS, recipe, torch.device("cpu")):
-            first, second = pipeline("dialog-emotion", model=sern_folder)(case.pipeline_input(LABELS))
+    targets = {"label": ["joy", None]}
+    documents = [Document(f"{n}", ["a", "b"], SENTENCES[n : n + 2], targets, ["Ana", "Ben"]) for n in range(3)]
+    for corpus in ("table", "meld", "meld"):  # read, cached, and taken from the cache
+        for each in taught_documents(documents, labelled(*LABELS), replace(recipe, corpus=corpus), torch.device("cpu")):
+            first, second = pipeline("dialog-emotion", model=sern_folder)(each.pipeline_input())
             expected = [[0.25 * first["scores"][name] + 0.75 * (name == "joy") for name in LABELS]]
-            np.testing.assert_allclose(case.targets, [*expected, list(second["scores"].values())], atol=1e-5)
+            expected.append(list(second["scores"].values()))
+            np.testing.assert_allclose(each.soft_targets["label"], expected, atol=1e-5)
 
 
 def test_a_student_learns_what_its_teacher_says_and_names_no_path(tmp_path):

@@ -3,7 +3,7 @@ import json
 import pytest
 import torch
 from tiny import tiny_han, tiny_sern
-from training.small_runs import CUES, small_recipe, weights, write_table
+from training.small_runs import CUES, labelled, small_recipe, weights, write_table
 from transformers import AutoModelForSequenceClassification, AutoTokenizer, Trainer, TrainingArguments, pipeline
 
 import hf_sern
@@ -35,7 +35,7 @@ def test_new_labels_get_a_new_head_and_the_rest_is_kept(make, name, pretrained, 
     old, old_tokenizer = make(pretrained=pretrained)
     recipe = load_recipe(name, init_from=saved((old, old_tokenizer), tmp_path, half=True))
     labels = [f"not {label}" for label in old.config.labels]  # as many as before, so that the old head would fit
-    model, tokenizer = starting_point(recipe, TEXTS, labels)
+    model, tokenizer = starting_point(recipe, TEXTS, labelled(*labels))[:2]
 
     new = model.state_dict()
     assert {weight.dtype for weight in new.values()} == {torch.float32}
@@ -49,7 +49,7 @@ def test_new_labels_get_a_new_head_and_the_rest_is_kept(make, name, pretrained, 
 
 def test_the_same_labels_keep_their_head(sern_folder):
     recipe = load_recipe("sern-finetune", init_from=sern_folder)
-    model, _ = starting_point(recipe, ["hi"], ["anger", "joy", "neutral", "sadness"])
+    model = starting_point(recipe, ["hi"], labelled("anger", "joy", "neutral", "sadness"))[0]
     assert all(torch.equal(weight, model.state_dict()[name]) for name, weight in weights(sern_folder).items())
 
 
@@ -67,19 +67,22 @@ def test_a_sentiment_model_starts_a_state_of_mind_model(tmp_path):
 def test_a_home_folder_in_a_recipe_is_expanded(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     saved(tiny_sern(window=7), tmp_path / "start")
-    assert starting_point(load_recipe("sern-finetune", init_from="~/start"), TEXTS, ["a", "b"])[0].config.window == 7
+    assert (
+        starting_point(load_recipe("sern-finetune", init_from="~/start"), TEXTS, labelled("a", "b"))[0].config.window
+        == 7
+    )
 
 
 def test_a_checkpoint_of_the_wrong_kind_is_refused(han_folder, encoder_folder):
     for start in (han_folder, encoder_folder):
         with pytest.raises(ValueError, match="cannot start dialog-emotion"):
-            starting_point(load_recipe("sern-finetune", init_from=start), TEXTS, ["a", "b"])
+            starting_point(load_recipe("sern-finetune", init_from=start), TEXTS, labelled("a", "b"))
 
 
 @pytest.mark.parametrize("field", ["init_from", "encoder"])
 def test_a_mistyped_folder_is_named(field, tmp_path):
     with pytest.raises(FileNotFoundError, match="typo: it is no folder"):
-        starting_point(small_recipe("", "", **{field: tmp_path / "typo"}), TEXTS, ["a", "b"])
+        starting_point(small_recipe("", "", **{field: tmp_path / "typo"}), TEXTS, labelled("a", "b"))
 
 
 def test_a_mistyped_name_in_a_local_folder_is_not_looked_for_on_the_hub(tmp_path, monkeypatch):

@@ -4,10 +4,10 @@ import csv
 
 import numpy as np
 import pytest
+from baselines import copied_baseline, svm_predictions
 from transformers import pipeline
 
-from hf_sern.training.baselines import copied_baseline, svm_predictions
-from hf_sern.training.cases import Case, all_labels
+from hf_sern.corpora.documents import Document, all_labels
 from hf_sern.training.recipe import load_recipe
 from hf_sern.training.run import train
 
@@ -57,11 +57,13 @@ def test_a_model_that_sees_positions_cannot_be_trained_on_sentiment(usoms, tmp_p
 
 
 def test_the_svm_reads_the_text_and_on_request_the_baseline():
-    def people(texts, labels_for):
-        return [Case("p", ["a", "b"], texts, labels_for(y0), baseline=y0) for y0 in (0, 1, 0, 1)]
+    labels = ["low", "high"]
 
-    by_text, by_baseline = people(["so sad", "so glad"], lambda _: [0, 1]), people(["so so"] * 2, lambda y0: [y0] * 2)
-    assert svm_predictions(by_text, by_text, by_text).tolist() == all_labels(by_text).tolist()
-    assert len(set(svm_predictions(by_baseline, by_baseline, by_baseline))) == 1
-    with_y0 = svm_predictions(by_baseline, by_baseline, by_baseline, balanced=True, with_baseline=True)
-    assert with_y0.tolist() == copied_baseline(by_baseline).tolist() == [0, 0, 1, 1, 0, 0, 1, 1]
+    def people(texts, labels_for):
+        return [Document("p", ["a", "b"], texts, {"label": labels_for(y0)}, baseline=y0) for y0 in labels * 2]
+
+    by_text, by_y0 = people(["so sad", "so glad"], lambda _: labels), people(["so so"] * 2, lambda y0: [y0] * 2)
+    assert svm_predictions(by_text, by_text, by_text, labels).tolist() == all_labels(by_text, labels).tolist()
+    assert len(set(svm_predictions(by_y0, by_y0, by_y0, labels))) == 1
+    with_y0 = svm_predictions(by_y0, by_y0, by_y0, labels, balanced=True, with_baseline=True)
+    assert with_y0.tolist() == copied_baseline(by_y0, labels).tolist() == [0, 0, 1, 1, 0, 0, 1, 1]

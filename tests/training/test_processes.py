@@ -20,7 +20,7 @@ from training.small_runs import (
 )
 from transformers import pipeline
 
-from hf_sern.training.cases import load_cases
+from hf_sern.corpora.documents import load_documents
 from hf_sern.training.run import train
 
 
@@ -55,8 +55,8 @@ def test_train_py_under_accelerate_matches_one_process(tmp_path):
     assert "Processes: 2." in log
     assert_same_run(tmp_path / "one", tmp_path / "two")
     counted = json.loads((tmp_path / "two/test_results.json").read_text())["test_confusion_matrix"]
-    assert len(outcomes["test"].cases) == 5
-    assert sum(map(sum, counted)) == sum(len(case.texts) for case in outcomes["test"].cases)
+    assert len(outcomes["test"].documents) == 5
+    assert sum(map(sum, counted)) == sum(len(document.texts) for document in outcomes["test"].documents)
 
 
 @pytest.mark.parametrize(
@@ -84,10 +84,10 @@ def test_scoring_under_accelerate_gives_each_turn_once_and_in_order(sern_folder,
     table, output = write_table(tmp_path / "test.csv", groups=7), tmp_path / "scored.jsonl"
     assert "Processes: 2." in launch("scripts/score_corpus.py", sern_folder, "--data_dir", table, "--output", output)
 
-    cases = load_cases("dialog-emotion", "table", table, ["test"])[0]["test"]
-    expected = pipeline("dialog-emotion", model=sern_folder)([case.pipeline_input([]) for case in cases])
+    documents = load_documents("dialog-emotion", "table", table, ["test"])[0]["test"]
+    expected = pipeline("dialog-emotion", model=sern_folder)([document.pipeline_input() for document in documents])
     lines = [json.loads(line) for line in output.read_text().splitlines()]
-    assert [line["id"] for line in lines] == [name for case in cases for name in case.ids]
+    assert [line["id"] for line in lines] == [name for document in documents for name in document.ids]
     assert [line["score"] for line in lines] == pytest.approx([t["score"] for d in expected for t in d], abs=1e-4)
 
 

@@ -1,7 +1,8 @@
 import pytest
 
 from hf_sern.tasks import TASKS
-from hf_sern.training.recipe import RECIPES, load_recipe, parse_flags
+from hf_sern.training.flags import parse_flags
+from hf_sern.training.recipe import RECIPES, load_recipe
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in RECIPES.glob("*.yaml")))

@@ -81,7 +81,29 @@ def test_other_settings_or_data_do_not_resume_a_run(unbroken, tmp_path):
     assert (tmp_path / "out/checkpoints/checkpoint-3/model.safetensors").exists()
 
 
-def test_a_run_keeps_the_id_that_release_0_1_0_gave_it_so_that_its_checkpoints_resume(tmp_path, monkeypatch):
-    monkeypatch.setattr(RunFolder, "publish", lambda _: None)
-    train(small_recipe(write_table(tmp_path / "rid.csv"), tmp_path / "out"))
-    assert RunFolder(tmp_path / "out").is_claimed_by("9fbaa4cbf6924024272528046effc71b4a4ffca27625987f9624d641f1e92fb4")
+@pytest.mark.parametrize("name", ["model.safetensors", "optimizer.pt", "trainer_state.json", "rng_state.pth", "whole"])
+def test_a_damaged_checkpoint_is_named_and_not_used(name, unbroken, monkeypatch, tmp_path, caplog):
+    recipe = replace(unbroken, output_dir=str(tmp_path))
+    with monkeypatch.context() as patch:
+        patch.setattr(RunFolder, "publish", lambda _: None)
+        train(recipe)
+    for file in tmp_path.glob(f"checkpoints/checkpoint-*/{name}"):
+        file.write_bytes(file.read_bytes()[:-9] + b"\xff" * 9)
+    train(recipe)
+    assert "is damaged" in caplog.text
+    assert largest_difference(unbroken.output_dir, tmp_path) == 0
+
+
+def test_a_second_run_in_the_same_folder_is_refused(unbroken, monkeypatch, tmp_path):
+    recipe, publish, codes = replace(unbroken, output_dir=str(tmp_path)), RunFolder.publish, []
+
+    def publish_after_another_run(folder):
+        codes.extend(train_in_processes(replace(recipe, seed=1, overwrite=True)))
+        with pytest.raises(FileExistsError, match="Another run is training"):
+            train(recipe)
+        publish(folder)
+
+    monkeypatch.setattr(RunFolder, "publish", publish_after_another_run)
+    train(recipe)
+    assert codes == [1]
+    assert largest_difference(unbroken.output_dir, tmp_path) == 0

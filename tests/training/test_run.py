@@ -10,11 +10,12 @@ from training.small_runs import CUES, ROOT, largest_difference, small_recipe, wr
 from transformers import pipeline
 
 from hf_sern import HanStateOfMindConfig, SernConfig
+from hf_sern.corpora.documents import all_labels, all_targets, load_documents
 from hf_sern.models.engine_sentences import Splitting
-from hf_sern.training.cases import label_rarity, load_cases
 from hf_sern.training.recipe import DERIVED_CONFIG_FIELDS, Recipe
 from hf_sern.training.run import train
 from hf_sern.training.run_folder import RunFolder
+from hf_sern.training.targets import label_rarity
 from hf_sern_cli import main
 
 
@@ -35,12 +36,12 @@ def copied(finished, tmp_path):
 def test_the_results_are_those_of_the_saved_model(task, tmp_path):
     table = write_table(tmp_path / "table.csv", task, groups=80)
     recipe = small_recipe(table, tmp_path / "out", task=task, epochs=10, calibrate=True, store_half=True)
-    cases = train(recipe)["test"].cases
+    documents = train(recipe)["test"].documents
 
     pipe = pipeline(task, model=recipe.output_dir)
-    answers = pipe([case.pipeline_input(pipe.labels) for case in cases])
+    answers = pipe([document.pipeline_input() for document in documents])
     predicted = [each["label"] for answer in answers for each in (answer if isinstance(answer, list) else [answer])]
-    true = [pipe.labels[label] for case in cases for label in case.labels]
+    true = all_targets(documents)
     results = json.loads((tmp_path / "out/test_results.json").read_text())
     assert pipe.labels == list(CUES)
     assert results["test_accuracy"] == pytest.approx(accuracy_score(true, predicted))
@@ -58,14 +59,14 @@ def test_the_boost_moves_each_labels_odds_by_a_power_of_its_rarity(task, tmp_pat
         train(small_recipe(table, tmp_path / f"{boost}", task=task, epochs=1, rare_label_boost=boost))["test"].logits
         for boost in (0, 0.5)
     )
-    cases = load_cases(task, "table", table, ["train"])[0]["train"]
-    counts = np.bincount([label for case in cases for label in case.labels])
+    documents = load_documents(task, "table", table, ["train"])[0]["train"]
+    counts = np.bincount(all_labels(documents, list(CUES)))
     assert counts.min() < counts.max()
     np.testing.assert_allclose(np.exp(boosted - plain) * counts**0.5, counts.max() ** 0.5, rtol=1e-4)
 
 
 def test_a_label_that_was_never_taught_gets_no_boost():
-    targets = [np.array([[1, 0, 0], [1, 0, 0], [0, 0, 1], [-100, -100, -100]])]
+    targets = np.array([[1, 0, 0], [1, 0, 0], [0, 0, 1], [np.nan] * 3])
     assert label_rarity(targets) == pytest.approx([0, 0, np.log(2)])
 
 

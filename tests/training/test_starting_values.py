@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 import torch
 from tiny import SENTENCES, WORD_PIECES, tiny_sern
+from training.small_runs import labelled
 from transformers import AutoModel, AutoTokenizer
 
 from hf_sern import collate
-from hf_sern.training.frozen import with_text_vectors
+from hf_sern.training.frozen import fit_standardiser, with_text_vectors
 from hf_sern.training.recipe import Recipe
 from hf_sern.training.starting_point import starting_point
 
@@ -15,7 +16,9 @@ GLOVE = "Haus 0.5 1\nhaus 9 9\n. . . 7 7\nBäume -1 2e-1\nunseen 3 3\n"
 
 
 def start(texts=SENTENCES, **fields):
-    return starting_point(Recipe(min_word_frequency=1, **fields), texts, ["sad", "glad"])
+    model, tokenizer = starting_point(Recipe(min_word_frequency=1, **fields), texts, labelled("sad", "glad"))[:2]
+    fit_standardiser(model, [{key: np.array(ids, int) for key, ids in tokenizer.encode_dialog(texts).items()}])
+    return model, tokenizer
 
 
 def embedding(parts, word):
@@ -96,11 +99,11 @@ def test_standardising_on_texts_that_do_not_vary_gives_numbers(encoder_folder, t
     assert standardised(*parts, SENTENCES).isfinite().all()
 
 
-def test_stored_vectors_give_the_encoders_results_and_belong_to_its_weights():
+def test_stored_vectors_give_the_encoders_results_and_belong_to_its_weights(tmp_path):
     for seed in (0, 0, 1):  # computed, read back, and computed again for other weights
         model, tokenizer = tiny_sern(pretrained=True, seed=seed)
         dialogs = [tokenizer.encode_dialog(dialog) for dialog in (SENTENCES, ["", SENTENCES[0]])]
         examples = [{key: np.array(values) for key, values in dialog.items()} for dialog in dialogs]
-        frozen = collate(with_text_vectors(examples, model, "fp32", progress=False))
+        frozen = collate(with_text_vectors(examples, model, "fp32", False, tmp_path))
         assert "input_ids" not in frozen
         torch.testing.assert_close(model(**frozen).logits, model(**collate(examples)).logits)

@@ -12,8 +12,10 @@ from typing import Any, ClassVar
 
 from datasets import Dataset, DatasetDict, DatasetInfo, DownloadManager, Features, GeneratorBasedBuilder, SplitGenerator
 
+from hf_sern.models.engine_heads import Head
+
 from .reading import code_digest, digest, local_path
-from .schema import SPLITS, UNLABELLED, Dialog, Narrative, dialog_features, narrative_features
+from .schema import MAIN, SPLITS, Dialog, Heads, Narrative, dialog_features, has_target, narrative_features, stored_row
 
 logger = logging.getLogger(__name__)
 
@@ -54,6 +56,11 @@ class CorpusBuilder(GeneratorBasedBuilder):
             raise self.not_found("it does not exist")
         self._key = self._content_key()
         super().__init__(dataset_name=f"hf_sern_{type(self).__name__.lower()}", config_id=self._key)
+
+    @property
+    def heads(self) -> Heads:
+        """What the rows have targets for. A subclass with more than one label for each declares its own."""
+        return {MAIN: Head(labels=list(self.labels))}
 
     def files(self, split: str) -> list[Path]:
         """Every file that the split's rows depend on."""
@@ -139,9 +146,6 @@ class CorpusBuilder(GeneratorBasedBuilder):
         rows = [row for _, row in self._generate_examples(**split.gen_kwargs)]
         return Dataset.from_list(rows, self.info.features, self.info.copy(), split.name)
 
-    def _label_numbers(self) -> dict[str | None, int]:
-        return {None: UNLABELLED} | {name: number for number, name in enumerate(self.labels)}
-
 
 def _as_text(value: Any) -> str | None:
     return None if value is None else str(value)
@@ -151,30 +155,28 @@ class DialogBuilder(CorpusBuilder):
     choices: ClassVar[Choices] = {"drop_unlabelled": (False, True)}
 
     def _features(self) -> Features:
-        return dialog_features(self.labels)
+        return dialog_features(self.heads)
 
     def _finish(self, split: str, rows: list[Dialog]) -> list[Dialog]:
-        labelled = [Dialog(id=row["id"], turns=[turn for turn in row["turns"] if turn["label"]]) for row in rows]
+        labelled = [Dialog(id=row["id"], turns=list(filter(has_target, row["turns"]))) for row in rows]
         labelled = [row for row in labelled if row["turns"]]
         drop = self.options["drop_unlabelled"]
         self.note(len(rows) - len(labelled), f"{split} dialogs with no labelled turn, {'left out' if drop else 'kept'}")
         return labelled if drop else rows
 
     def _generate_examples(self, rows: Iterator[Dialog]) -> Iterator[tuple[int, dict[str, Any]]]:
-        numbers = self._label_numbers()
-        for index, row in enumerate(rows):
-            yield index, {**row, "turns": [{**turn, "label": numbers[turn["label"]]} for turn in row["turns"]]}
+        heads = self.heads
+        return enumerate({**row, "turns": [stored_row(turn, heads) for turn in row["turns"]]} for row in rows)
 
 
 class NarrativeBuilder(CorpusBuilder):
     def _features(self) -> Features:
-        return narrative_features(self.labels)
+        return narrative_features(self.heads)
 
     def _finish(self, split: str, rows: list[Narrative]) -> list[Narrative]:
-        self.note(sum(not row["label"] for row in rows), f"{split} narratives with no label, kept")
+        self.note(sum(not has_target(row) for row in rows), f"{split} narratives with no label, kept")
         return rows
 
     def _generate_examples(self, rows: Iterator[Narrative]) -> Iterator[tuple[int, dict[str, Any]]]:
-        numbers = self._label_numbers()
-        for index, row in enumerate(rows):
-            yield index, {**row, "label": numbers[row["label"]], "baseline": numbers[row["baseline"]]}
+        heads = self.heads
+        return enumerate(stored_row(row, heads) for row in rows)

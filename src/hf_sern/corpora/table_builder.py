@@ -4,34 +4,37 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 
-from hf_sern.files import Row, Table, cell_key, cell_text, open_table
+from hf_sern.files import Row, Table, cell_text, open_table
 from hf_sern.files import Source as FileSource
 from hf_sern.files.cells import without_case
+from hf_sern.files.columns import find_column
 from hf_sern.files.formats import SUFFIXES, TEXT_SUFFIXES
 from hf_sern.files.grouping import Grouping
 from hf_sern.files.items import Item
 from hf_sern.files.reading import READER_OPTIONS
 from hf_sern.files.table import Options
+from hf_sern.models.engine_heads import MAIN_KEYS, ONE_LABEL, SEVERAL_LABELS
 from hf_sern.tasks import Task
 
 from .builder import Choices, CorpusBuilder, Source
 from .reading import look_up, visible_files, whole_number
-from .schema import RATINGS, SENTIMENTS, SPLITS
+from .schema import MAIN, SPLITS, Heads
 from .splitting import SPLIT_NAMES, hold_out, split_in_name
+from .table_labels import NONE, Cell, Column, Value, cell_value, named_columns, read_column
 
-MAX_LABELS = 1_000
+TARGET_OPTIONS: Choices = {"problem_type": (None, *MAIN_KEYS), "head_columns": ()}
 
 
 @dataclass(slots=True)
 class Record:
-    """One row of a table. A cell is None where the table has no column for it."""
+    """One row of a table. A value is None where the table has no column for it."""
 
     place: str
     row_name: str  # unique among the files
     text: str
-    label: str | None
+    cells: dict[str, Value]  # by head
     group: str | None  # the dialog or the person; None for a row that stands alone
     id: str | None
     speaker: str | None
@@ -43,10 +46,6 @@ class Record:
 def column_options(*roles: str) -> Choices:
     names = (*READER_OPTIONS, "seed", *(f"{role}_column" for role in roles))
     return dict.fromkeys(names, ()) | {"as_split": (None, *SPLITS)}
-
-
-def label_name(cell: object) -> str | None:
-    return cell_key(cell).lower() or None
 
 
 class TableBuilder(CorpusBuilder):
@@ -89,24 +88,34 @@ class TableBuilder(CorpusBuilder):
     def records(self, split: str) -> list[Record]:
         return [record for record in self._all_records if record.split == split]
 
+    def can_be_split(self) -> bool:
+        return len(_labelled_groups(self.read_records(self.tables["train"], to_split=False))) >= len(SPLITS)
+
     @cached_property
-    def labels(self) -> list[str]:  # type: ignore[override]
-        """Labels that train lacks come last, so that reading the test split renumbers nothing."""
-        labels: list[str] = []
-        for split in SPLITS:
-            found = {name for record in self.records(split) for name in (record.label, record.baseline) if name}
-            if labels:
-                self.note(len(found - set(labels)), f"labels first seen in the {split} split")
-            elif found and found <= set(SENTIMENTS):
-                found = set(SENTIMENTS)
-            order = RATINGS.index if found <= set(RATINGS) else str
-            labels += sorted(found - set(labels), key=order)
-        if not 0 < len(labels) <= MAX_LABELS:
-            raise ValueError(
-                f"{self.root} has {len(labels):,} different labels; from 1 to {MAX_LABELS:,} are possible. "
-                "Name the right column with label_column."
-            )
-        return labels
+    def columns(self) -> dict[str, Column]:
+        """How to read each head's cells."""
+        records = [record for split in SPLITS for record in self.records(split)]
+        baselines = [Cell(record.baseline, record.place, record.split) for record in records]
+        kinds = {MAIN: self.options.get("problem_type"), **named_columns(self.options.get("head_columns"))}
+        columns = {}
+        for name, kind in kinds.items():
+            cells = [Cell(record.cells[name], record.place, record.split) for record in records]
+            column = columns[name] = read_column(cells, kind, baselines if name == MAIN else ())
+            if not kind and column.head.problem_type != ONE_LABEL:
+                self.notes.append(f"The {name} column is read as {column.head.problem_type}.")
+            if column.head.problem_type == SEVERAL_LABELS:
+                meaning = "saying that no label applies" if column.empty_is_none else f"unlabelled, unlike {NONE!r}"
+                self.note(sum(cell.value is None for cell in cells), f"empty {name} cells, read as {meaning}")
+        return columns
+
+    @property
+    def heads(self) -> Heads:
+        return {name: column.head for name, column in self.columns.items()}
+
+    def targets(self, record: Record) -> dict[str, Any]:
+        """The `label` of a row, and any `targets`."""
+        named = {name: column.target(record.cells[name]) for name, column in self.columns.items()}
+        return {"label": named.pop(MAIN)} | ({"targets": named} if named else {})
 
     def open(self, path: Path) -> Table:
         return open_table(FileSource.of_path(path, self.options.get("encoding")), self.options)
@@ -114,18 +123,30 @@ class TableBuilder(CorpusBuilder):
     def grouping(self, table: Table, options: Options) -> Grouping:
         return Grouping(table, self.task, options, self.roles)
 
-    def read_records(self, path: Path) -> list[Record]:
+    def read_records(self, path: Path, to_split: bool = True) -> list[Record]:
         """One dialog or person after another, each in reading order."""
         table = self.open(path)
         grouping, records = self.grouping(table, self.options), {}
+        heads = {
+            name: find_column(table.columns, "label", name) for name in named_columns(self.options.get("head_columns"))
+        }
+        if MAIN in heads:
+            raise ValueError(f"head_columns names columns beside that of the labels, and none may be called {MAIN}.")
+        heads = {MAIN: grouping.reader.columns.get("label")} | heads
         for number, row in enumerate(table):
             if not (item := grouping.add(row)).silent:
-                records[number] = _record(row, item, f"{path.stem}_{number + 1}", grouping.reader.columns)
+                records[number] = _record(row, item, f"{path.stem}_{number + 1}", grouping.reader.columns, heads)
         grouping.settle()
         self.notes += grouping.notes
         self.note(len(grouping) - len(records), f"system and tool messages in {path.name}, left out")
         self.note(len(records) * grouping.stand_alone, f"rows of {path.name} that each stand alone")
-        if "train" in self.tables and len(grouping.groups) == 1 and not grouping.groups[0].name and len(records) > 1:
+        if (
+            to_split
+            and "train" in self.tables
+            and len(grouping.groups) == 1
+            and not grouping.groups[0].name
+            and len(records) > 1
+        ):
             table.find_columns({"text": False, self.group: True}, self.options)  # raises: one cannot be split
         ordered = []
         for group in grouping.groups:
@@ -156,8 +177,7 @@ class TableBuilder(CorpusBuilder):
         if own != "train" or not missing or self.options.get("as_split"):
             return []
         train = [record for record in records if record.split == "train"]
-        # Rows of nobody in particular go by their text, which keeps repeats together.
-        groups = {record.group or record.text for record in train if record.label}
+        groups = _labelled_groups(train)
         if len(groups) <= len(missing):
             raise ValueError(
                 f"{path} has too few {self.group}s with a label to make a {' and a '.join(missing)} split: "
@@ -193,18 +213,26 @@ class TableBuilder(CorpusBuilder):
         return everything
 
 
-def _record(row: Row, item: Item, row_name: str, columns: dict[str, str]) -> Record:
-    cells = {role: row.values[columns[role]] for role in ("label", "split", "id") if role in columns}
-    for role, cell in cells.items():
-        if isinstance(cell, list | dict):
-            raise ValueError(f"{row.place}: the {role} in {columns[role]!r} is not a single value.")
+def _labelled_groups(records: Iterable[Record]) -> set[str]:
+    """Rows of nobody in particular go by their text, which keeps repeats together."""
+    return {
+        record.group or record.text for record in records if any(cell is not None for cell in record.cells.values())
+    }
+
+
+def _record(row: Row, item: Item, row_name: str, columns: dict[str, str], heads: dict[str, str | None]) -> Record:
+    cells = {role: row.values[columns[role]] for role in ("split", "id") if role in columns}
+    targets = {name: column and row.values[column] for name, column in heads.items()}
+    for role, cell in (cells | targets).items():
+        if isinstance(cell, dict) or (isinstance(cell, list) and role not in targets):
+            raise ValueError(f"{row.place}: the {role} in {(columns | heads)[role]!r} is not a single value.")
     if "split" in cells and not cell_text(cells["split"]):
         raise ValueError(f"{row.place}: the split in {columns['split']!r} is empty. Fill it in on every row.")
     return Record(
         place=row.place,
         row_name=row_name,
         text=item.text,
-        label=label_name(cells.get("label")),
+        cells={name: cell_value(cell) for name, cell in targets.items()},
         group=None,
         id=cell_text(cells.get("id")) or None,
         speaker=item.speaker,

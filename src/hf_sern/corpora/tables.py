@@ -7,11 +7,12 @@ from hf_sern.files.cells import speaker_identity
 from hf_sern.files.grouping import Grouping
 from hf_sern.files.items import roles_of
 from hf_sern.files.table import Options
+from hf_sern.models.engine_heads import ONE_LABEL
 from hf_sern.tasks import DIALOG_EMOTION, STATE_OF_MIND
 
 from .builder import Choices, DialogBuilder, NarrativeBuilder
-from .schema import Dialog, Narrative, Turn, alternating_speaker
-from .table_builder import Record, TableBuilder, column_options
+from .schema import MAIN, Dialog, Narrative, Turn, alternating_speaker
+from .table_builder import TARGET_OPTIONS, Record, TableBuilder, column_options
 
 FILES = "a table, or a folder with one table or with one each named train, validation and test"
 
@@ -19,11 +20,13 @@ FILES = "a table, or a folder with one table or with one each named train, valid
 class DialogTable(TableBuilder, DialogBuilder):
     layout = f"{FILES}; one row is a turn, with its dialog, text and label"
     task, group = DIALOG_EMOTION, "dialog"
-    choices: ClassVar[Choices] = DialogBuilder.choices | column_options(*roles_of(task), *TableBuilder.roles)
+    choices: ClassVar[Choices] = (
+        DialogBuilder.choices | column_options(*roles_of(task), *TableBuilder.roles) | TARGET_OPTIONS
+    )
 
     def read(self, split: str) -> list[Dialog]:
         records = self.records(split)
-        self.note(sum(not record.label for record in records), f"{split} turns with no label")
+        self.note(sum(self.targets(record)["label"] is None for record in records), f"{split} turns with no label")
         if records and not any(record.text.strip() for record in records):
             raise ValueError(f"{self.root}: no {split} turn has any text. Name the right column with text_column.")
         if split != "train":
@@ -38,7 +41,7 @@ class DialogTable(TableBuilder, DialogBuilder):
                         id=record.id if own_ids and record.id else f"{name}_{index}",
                         speaker=speaker,
                         text=record.text,
-                        label=record.label,
+                        **self.targets(record),  # type: ignore[typeddict-item]
                     )
                     for index, (record, speaker) in enumerate(zip(turns, _speakers(turns), strict=True))
                 ],
@@ -50,7 +53,7 @@ class DialogTable(TableBuilder, DialogBuilder):
 class NarrativeTable(TableBuilder, NarrativeBuilder):
     layout = f"{FILES}; one row is a narrative, with its text and label"
     task, group = STATE_OF_MIND, "person"
-    choices: ClassVar[Choices] = column_options(*roles_of(task), *TableBuilder.roles)
+    choices: ClassVar[Choices] = column_options(*roles_of(task), *TableBuilder.roles) | TARGET_OPTIONS
 
     def grouping(self, table: Table, options: Options) -> Grouping:
         """No person may be in two splits, so where a table to be split names none, each row is one."""
@@ -78,8 +81,8 @@ class NarrativeTable(TableBuilder, NarrativeBuilder):
                         person=person,
                         position=position,
                         text=record.text,
-                        label=record.label,
-                        baseline=next(iter(baselines), None),
+                        baseline=next(iter(baselines), None) if self.heads[MAIN].problem_type == ONE_LABEL else None,
+                        **self.targets(record),  # type: ignore[typeddict-item]
                     )
                 )
         return narratives

@@ -1,17 +1,20 @@
 """The Ulm State-of-Mind in Speech corpus, from a table that its holder writes (see docs/data.md)."""
 
+from functools import cached_property
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from hf_sern.files import Table, cell_text
 from hf_sern.files.grouping import Grouping
 from hf_sern.files.table import Options
+from hf_sern.models.engine_heads import Head
 from hf_sern.models.engine_turns import MAX_NARRATIVE_CHARACTERS, checked_text
 
 from .builder import Choices, Source
 from .reading import look_up, read_text
-from .schema import RATINGS, SENTIMENTS, Narrative
+from .schema import MAIN, RATINGS, SENTIMENTS, Narrative
 from .table_builder import Record, column_options
+from .table_labels import Column
 from .tables import NarrativeTable
 
 QUESTIONS = {str(number): number for number in range(5)}  # 0 is the rating before the interview
@@ -36,9 +39,9 @@ class Usoms(NarrativeTable):
         "text", "person", "position", "split"
     )
 
-    @property
-    def labels(self) -> list[str]:  # type: ignore[override]
-        return list(SENTIMENTS if self.options["target"] == "sentiment" else RATINGS)
+    @cached_property
+    def columns(self) -> dict[str, Column]:
+        return {MAIN: Column(Head(labels=list(SENTIMENTS if self.options["target"] == "sentiment" else RATINGS)))}
 
     def files(self, split: str) -> list[Path]:
         (table,) = super().files(split)
@@ -63,22 +66,22 @@ class Usoms(NarrativeTable):
     def records(self, split: str) -> list[Record]:
         return [record for record in super().records(split) if record.position != 0]
 
-    def read_records(self, path: Path) -> list[Record]:
+    def read_records(self, path: Path, to_split: bool = True) -> list[Record]:
         target = self.options["target"]
         answers: dict[tuple[str | None, int], Record] = {}
-        for record in super().read_records(path):
+        for record in super().read_records(path, to_split):
             question = look_up(cell_text(record.position), QUESTIONS, "question", record.place)
             if answers.setdefault((record.group, question), record) is not record:
                 raise ValueError(f"{record.place}: {record.group} already has a question {question}.")
             record.id = f"{record.group}_{question}"
-            record.label = QUESTION_SENTIMENTS.get(question) if target == "sentiment" else _rating(record, target)
+            record.cells[MAIN] = QUESTION_SENTIMENTS.get(question) if target == "sentiment" else _rating(record, target)
         if target != "sentiment":
             for (person, _), record in answers.items():
                 if (person, 0) not in answers:
                     raise ValueError(
                         f"{path}: participant {person} has no row for question 0, which gives the baseline."
                     )
-                record.baseline = answers[person, 0].label
+                record.baseline = cast(str | None, answers[person, 0].cells[MAIN])
         return list(answers.values())
 
     def grouping(self, table: Table, options: Options) -> Grouping:
@@ -102,8 +105,8 @@ def _needs_transcript(record: Record) -> bool:
 
 
 def _rating(record: Record, target: str) -> str | None:
-    if record.label is None:
+    if (rating := record.cells[MAIN]) is None:
         return None
-    if record.label not in RATING_CLASSES:
-        raise ValueError(f"{record.place}: the {target} {record.label!r} is not a whole number from 0 to 10.")
-    return RATING_CLASSES[record.label]
+    if str(rating) not in RATING_CLASSES:
+        raise ValueError(f"{record.place}: the {target} {rating!r} is not a whole number from 0 to 10.")
+    return RATING_CLASSES[str(rating)]

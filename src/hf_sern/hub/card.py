@@ -13,7 +13,7 @@ from ..models.modeling_digest import rounded_digest
 from ..tasks import TASKS, Task
 
 CARD = "README.md"
-PICTURE = "confusion_matrix.png"
+PICTURE = "confusion_matrix.png"  # in the folders of release 0.2
 RECIPE = "recipe.yaml"
 # They describe one set of weights, and go only where those go.
 RUN_FILES = (PICTURE, RECIPE, "validation_results.json", "test_results.json")
@@ -31,11 +31,11 @@ def card_text(
     origins = getattr(config, "origins", [])
     data = ModelCardData(
         library_name="transformers",
-        pipeline_tag="text-classification",
-        tags=["hf_sern", task.name, "custom_code"],
+        pipeline_tag="other",
+        tags=["hf_sern", task.name, "text-classification", "custom_code"],
         license="other",
         license_name="terms-of-the-training-data",
-        inference=False,  # the Hub's widget would run the stock pipeline of that tag
+        inference=False,  # the Hub's widget knows only stock pipelines
         model_name=title if run else None,
         **metadata,
     )

@@ -13,26 +13,62 @@ from .tokenization_collate import IGNORED, collate
 class SernTokenizer(TextTokenizer):
     """Dialogs have methods of their own, because to `tokenizer([["a", "b"]])` two strings are a sentence pair."""
 
-    def encode_dialog(self, dialog: Sequence[Any]) -> dict[str, list[int]]:
-        """One example for `hf_sern.collate`, with `labels` if the turns have a `label` index (-1 for none).
+    def encode_dialog(self, dialog: Sequence[Any], label2id: Mapping[str, int] | None = None) -> dict[str, Any]:
+        """One example for `hf_sern.collate`. System and tool messages are left out.
 
-        System and tool messages are left out.
+        Args:
+            dialog: The turns. A turn's `label` is an index (-1 for none), a name, a float for a rating, or a list with
+                a 0 or 1 for each label.
+            label2id: That of the model's config, for labels that are names.
+
+        Returns:
+            The model's inputs, with `labels` if any turn has one.
+
+        >>> tokenizer = SernTokenizer.from_texts(["Hi!"], min_frequency=1)
+        >>> tokenizer.encode_dialog([{"text": "Hi!", "label": "joy"}, "Hi"], {"anger": 0, "joy": 1})["labels"]
+        [1, -100]
         """
         if not is_sequence(dialog):
             raise TypeError(f"A dialog is a list of turns, not a {type(dialog).__name__}.")
         turns = read_turns(dialog)
         spoken = [turn for turn in turns if turn.identity is not None]
-        example = end_to_end([encoding.ids for encoding in self.encode_texts([turn.text for turn in spoken])])
+        example: dict[str, Any] = end_to_end(
+            [encoding.ids for encoding in self.encode_texts([turn.text for turn in spoken])]
+        )
         example["speaker_ids"] = [speaker_id(turn.identity) for turn in turns if turn.identity is not None]
         labels = [
-            message.get("label") if isinstance(message, Mapping) else None
+            _target(message.get("label"), label2id) if isinstance(message, Mapping) else None
             for message, turn in zip(dialog, turns, strict=True)
             if turn.identity is not None
         ]
-        if any(isinstance(label, int) for label in labels):
-            example["labels"] = [label if label is not None and label >= 0 else IGNORED for label in labels]
+        if given := [label for label in labels if label is not None]:
+            missing = [IGNORED] * len(given[0]) if isinstance(given[0], list) else IGNORED
+            example["labels"] = [missing if label is None else label for label in labels]
         return example
 
-    def encode_dialogs(self, dialogs: Sequence[Sequence[Any]]) -> BatchEncoding:
+    def encode_dialogs(
+        self, dialogs: Sequence[Sequence[Any]], label2id: Mapping[str, int] | None = None
+    ) -> BatchEncoding:
         """A padded batch of tensors: `model(**tokenizer.encode_dialogs([["Hi!", "Oh, you again."]]))`."""
-        return BatchEncoding(collate([self.encode_dialog(dialog) for dialog in dialogs]))
+        return BatchEncoding(collate([self.encode_dialog(dialog, label2id) for dialog in dialogs]))
+
+
+def _target(label: Any, label2id: Mapping[str, int] | None) -> int | float | list[float] | None:
+    label = label.tolist() if hasattr(label, "tolist") else label  # NumPy's and PyTorch's
+    if label is None or label == "" or label != label:
+        return None
+    if isinstance(label, str):
+        if label not in (label2id or {}):
+            advice = f"it must be one of {list(label2id)}" if label2id else "pass label2id=model.config.label2id"
+            raise ValueError(f"A turn's label is the name {label!r}: {advice}.")
+        return (label2id or {})[label]
+    if isinstance(label, int):
+        return int(label) if label >= 0 else IGNORED
+    if isinstance(label, float):
+        return label + 1e-5 * (label == IGNORED)  # or the loss would take it for missing
+    if is_sequence(label):
+        if any(isinstance(each, str) for each in label) or (label2id and not label):
+            indices = [_target(each, label2id) for each in label]
+            return [float(index in indices) for index in range(len(label2id or ()))]
+        return [float(each) for each in label]
+    raise TypeError(f"A turn's label is a {type(label).__name__}; it must be an index, a name, a float or a list.")

@@ -1,4 +1,4 @@
-"""The metrics, as an `evaluate` module that needs no network."""
+"""The metrics of one label, as an `evaluate` module that needs no network."""
 
 import uuid
 from collections.abc import Sequence
@@ -8,9 +8,12 @@ import datasets
 import evaluate
 import numpy as np
 
+from ..evaluation.metrics import one_label_scores
+
 
 class EmotionMetrics(evaluate.Metric):
-    """
+    """`compute` takes label indices and the labels' names, and leaves out a negative reference.
+
     >>> EmotionMetrics().compute(predictions=[0, 1, 1], references=[0, 1, 0], labels=["joy", "anger"])["uar"]
     0.75
     """
@@ -33,35 +36,4 @@ class EmotionMetrics(evaluate.Metric):
         if not len(true):
             raise ValueError("There is no labelled example to score.")
         labels = list(labels) or [str(index) for index in range(max(predicted.max(), true.max()) + 1)]
-        confusion = np.zeros((len(labels), len(labels)), int)
-        np.add.at(confusion, (true, predicted), 1)
-        return confusion_scores(confusion, labels)
-
-
-def confusion_scores(confusion: np.ndarray, labels: Sequence[str]) -> dict[str, Any]:
-    """Rows are true labels. Recall averages the classes that occur; precision and F1 also the predicted ones."""
-    hits, support, claimed = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
-    precision, recall = hits / np.maximum(claimed, 1), hits / np.maximum(support, 1)
-    f1 = 2 * hits / np.maximum(support + claimed, 1)
-    in_play = support + claimed > 0
-    macro_precision, uar = precision[in_play].mean(), recall[support > 0].mean()
-    scores = {
-        "accuracy": hits.sum() / support.sum(),
-        "macro_precision": macro_precision,
-        "uar": uar,
-        "paper_f1": 2 * macro_precision * uar / (macro_precision + uar or 1),  # SERN's "F1"
-        "weighted_f1": f1 @ support / support.sum(),
-        "macro_f1": f1[in_play].mean(),
-        "micro_f1": 2 * hits.sum() / (support + claimed).sum(),
-    }
-    if "neutral" in labels:  # DailyDialog's customary score
-        emotional = np.array(labels) != "neutral"
-        scores["micro_f1_without_neutral"] = 2 * hits[emotional].sum() / max((support + claimed)[emotional].sum(), 1)
-    per_class = zip(labels, precision.tolist(), recall.tolist(), f1.tolist(), support.tolist(), strict=True)
-    return {name: float(value) for name, value in scores.items()} | {
-        "per_class": {
-            label: dict(zip(("precision", "recall", "f1", "support"), figures, strict=True))
-            for label, *figures in per_class
-        },
-        "confusion_matrix": confusion.tolist(),
-    }
+        return one_label_scores(predicted, true, labels)

@@ -9,10 +9,11 @@ from typing import Any
 import yaml
 from transformers.utils import cached_file
 
-from ..corpora import DIALOG_CORPORA, NARRATIVE_CORPORA, Source
+from ..corpora import Source
+from ..corpora.documents import corpora_of
 from ..hub.card import RECIPE
 from ..hub.names import HUB, is_hub_id
-from ..tasks import TASKS
+from ..tasks import NARRATIVE_SENTIMENT, TASKS
 
 LOCAL = "(local)"
 # As their cards state. These are the encoders of the recipes that ship with hf_sern.
@@ -30,7 +31,7 @@ Settings = Mapping[str, Any]  # as from Recipe.settings()
 def start_location(task: str, name: str) -> str:
     """The folder or Hub id that the value of `init_from`, `encoder` or `teacher` stands for."""
     if name == "bundled":
-        name = str(TASKS[task].bundled or TASKS["narrative-sentiment"].bundled)
+        name = str(TASKS[task].bundled or NARRATIVE_SENTIMENT.bundled)
     if not _is_local(name):
         return name.removeprefix(HUB)
     if not Path(name, "config.json").expanduser().is_file():
@@ -49,8 +50,7 @@ def shareable(settings: Settings) -> dict[str, Any]:
 
 
 def corpus_source(settings: Settings) -> Source:
-    corpora = DIALOG_CORPORA if settings["task"] == "dialog-emotion" else NARRATIVE_CORPORA
-    source = corpora[settings["corpus"]].source
+    source = corpora_of(settings["task"])[settings["corpus"]].source
     return replace(source, title="its author's own data") if settings["corpus"] == "table" else source
 
 

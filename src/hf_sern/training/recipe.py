@@ -1,7 +1,6 @@
 """A recipe: one flat YAML file, any field of which a flag can override."""
 
 import difflib
-from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from types import NoneType, UnionType
@@ -10,9 +9,9 @@ from typing import Any, Literal, get_args, get_origin
 import yaml
 from transformers import PreTrainedConfig
 
-from ..corpora import DIALOG_CORPORA, NARRATIVE_CORPORA
+from ..corpora.documents import corpora_of
 from ..models.engine_sentences import Splitting
-from ..tasks import TASKS
+from ..tasks import DIALOG_EMOTION, TASKS
 
 _PACKAGE = Path(__file__).parents[1]
 RECIPES = _PACKAGE / "recipes" if (_PACKAGE / "recipes").is_dir() else _PACKAGE.parents[1] / "recipes"
@@ -29,6 +28,7 @@ DERIVED_CONFIG_FIELDS = {
     "heads",
     "activation_ranges",
 }
+STARTS = ("init_from", "encoder", "word_vectors")  # each gives the starting weights
 # They say where a run goes, not what it learns.
 RUN_FIELDS = {"data_dir", "output_dir", "overwrite", "progress", "push_to_hub", "public", "skip_test"}
 
@@ -37,7 +37,7 @@ RUN_FIELDS = {"data_dir", "output_dir", "overwrite", "progress", "push_to_hub", 
 class Recipe:
     """docs/training.md describes the fields."""
 
-    task: Literal["dialog-emotion", "narrative-sentiment", "state-of-mind"] = "dialog-emotion"
+    task: str = DIALOG_EMOTION.name
     corpus: str = "table"
     data_dir: str | None = None
     output_dir: str | None = None
@@ -56,6 +56,7 @@ class Recipe:
     min_word_frequency: int = 5
     word_vectors: str | None = None
     freeze: Literal["nothing", "embeddings", "encoder"] = "nothing"
+    keep_heads: bool = True
 
     seed: int = 0
     epochs: int = 20
@@ -71,7 +72,7 @@ class Recipe:
     teacher_weight: float = 0.5
     precision: Literal["auto", "fp32", "bf16", "fp16"] = "auto"
     eval_steps: int | None = None
-    select_by: Literal["accuracy", "weighted_f1", "macro_f1", "uar", "loss", "last"] = "accuracy"
+    select_by: str | None = None
     patience: int | None = None
     calibrate: bool = False
     rare_label_boost: float = 0.0
@@ -83,6 +84,8 @@ class Recipe:
     data: dict[str, Any] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
+        if self.task not in TASKS:
+            raise ValueError(f"task is {self.task!r}; it must be one of {', '.join(TASKS)}.")
         counts = "epochs", "batch_size", "eval_steps", "patience", "min_word_frequency", "encoder_layers"
         for name in counts:
             if (value := getattr(self, name)) is not None and value < 1:
@@ -90,7 +93,7 @@ class Recipe:
         for name in ("teacher_weight", "rare_label_boost"):
             if not 0 <= (value := getattr(self, name)) <= 1:
                 raise ValueError(f"{name} is {value}; it must be from 0 to 1.")
-        starts = [name for name in ("init_from", "encoder", "word_vectors") if getattr(self, name)]
+        starts = [name for name in STARTS if getattr(self, name)]
         if len(starts) > 1:
             raise ValueError(f"{' and '.join(starts)} each give the starting weights; set all but one to none.")
 
@@ -102,11 +105,13 @@ class Recipe:
 
 def load_recipe(source: str | Path, **overrides: Any) -> Recipe:
     """A recipe from a file, or one that ships with the package by its bare name, such as `sern-meld`."""
-    values = _read(Path(source), []) | overrides
+    values = _read(Path(source), [])
+    if any(str(overrides.get(name)).lower() not in ("none", "null") for name in STARTS):  # it replaces the file's
+        values |= dict.fromkeys(STARTS)
+    values |= overrides
     own = {name: _convert(name, values.pop(name), kind) for name, kind in _own_types().items() if name in values}
     head = Recipe(**own)
-    is_dialog = head.task == "dialog-emotion"
-    corpora = DIALOG_CORPORA if is_dialog else NARRATIVE_CORPORA
+    is_dialog, corpora = TASKS[head.task].reads_dialogs, corpora_of(head.task)
     if head.corpus not in corpora:
         raise ValueError(f"The task {head.task} has no corpus {head.corpus!r}. Choose from {', '.join(corpora)}.")
     inherited = {each.name for each in fields(PreTrainedConfig)} | DERIVED_CONFIG_FIELDS
@@ -125,22 +130,6 @@ def load_recipe(source: str | Path, **overrides: Any) -> Recipe:
         hint = f" Did you mean {close[0]}?" if close else ""
         raise ValueError(f"A {head.task} recipe on the corpus {head.corpus} has no field {name}.{hint}")
     return Recipe(**own)
-
-
-def parse_flags(arguments: Sequence[str]) -> dict[str, Any]:
-    """`--seed 1`, `--seed=1`, and `--skip_test` alone for true."""
-    flags: dict[str, Any] = {}
-    waiting = None
-    for argument in arguments:
-        if argument.startswith("--"):
-            name, equals, value = argument[2:].partition("=")
-            name = name.replace("-", "_")
-            flags[name], waiting = (value, None) if equals else (True, name)
-        elif waiting:
-            flags[waiting], waiting = argument, None
-        else:
-            raise ValueError(f"Unexpected argument {argument!r}: after the recipe come flags, such as --seed 1.")
-    return flags
 
 
 def _own_types() -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The model and tokenizer that a run starts with: new, on a pretrained encoder, or from a checkpoint."""
 
+import copy
 import logging
-import math
 from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
@@ -11,25 +11,27 @@ import numpy as np
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
+from ..corpora.schema import MAIN, Heads
 from ..models.engine_legibility import common_scripts
 from ..tasks import TASKS
 from .chat_tokens import with_chat_tokens
 from .hardware import uses_cpu
 from .origins import run_origins, start_location
 from .recipe import Recipe
+from .starting_weights import copy_weights, shared_rows
+from .targets import config_fields
 from .vocabulary import pruned, with_new_words
 from .word_vectors import learn_word2vec, read_word_vectors
 
 logger = logging.getLogger(__name__)
 
 PRETRAINED_PIECE_TOKENS = 126  # 128 with the special tokens, which is what sentence encoders are trained on
-STANDARDISING_TEXTS = 512
 
 
-def starting_point(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
+def starting_point(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[Any, Any]:
     """`texts` are those of the train split, and nothing else."""
     start = _from_checkpoint if recipe.init_from else _from_encoder if recipe.encoder else _from_nothing
-    model, tokenizer = start(recipe, texts, labels)
+    model, tokenizer = start(recipe, texts, heads)
     model.config.scripts = sorted({*(model.config.scripts or []), *common_scripts(texts)})
     model.config.origins = run_origins(recipe.settings())
     reader = model.text_encoder.reader
@@ -40,19 +42,15 @@ def starting_point(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) 
     elif recipe.freeze == "encoder":
         if not recipe.init_from and (not recipe.encoder or model.config.word_pooling == "attention"):
             raise ValueError("freeze: encoder would keep random weights. It needs init_from, or an encoder's mean.")
-        if recipe.task == "state-of-mind" and model.config.copies() != (1, 1):
+        if TASKS[recipe.task].reads_people and model.config.copies() != (1, 1):
             raise ValueError("freeze: encoder reads all positions alike, so it needs sharing: SEA.")
         model.text_encoder.requires_grad_(False)
-    if getattr(model.config, "standardise", False) and not model.context.standardiser.is_fitted():
-        sample = texts[:: math.ceil(len(texts) / STANDARDISING_TEXTS)]
-        model.standardise_on(**tokenizer.encode_dialogs([sample]))
     return model, tokenizer
 
 
-def _build(recipe: Recipe, labels: Sequence[str], defaults: dict[str, Any], **derived: Any) -> Any:
+def _build(recipe: Recipe, heads: Heads, defaults: dict[str, Any], **derived: Any) -> Any:
     model_class = TASKS[recipe.task].model_class
-    names = {"id2label": dict(enumerate(labels)), "label2id": {label: index for index, label in enumerate(labels)}}
-    config = model_class.config_class(**(defaults | recipe.model | derived | names))
+    config = model_class.config_class(**copy.deepcopy(defaults | recipe.model | derived | config_fields(heads)))
     if config.encoder_config is not None:
         config.encoder_config.name_or_path = ""  # it may be a local path
         if (recipe.encoder_layers or 0) > (layers := config.encoder_config.num_hidden_layers):
@@ -66,11 +64,11 @@ def _build(recipe: Recipe, labels: Sequence[str], defaults: dict[str, Any], **de
     return model_class(config)
 
 
-def _from_nothing(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
+def _from_nothing(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[Any, Any]:
     task = TASKS[recipe.task]
     tokenizer = task.tokenizer_class.from_texts(texts, recipe.min_word_frequency, **recipe.splitting)
     if not recipe.word_vectors:
-        return _build(recipe, labels, {}, vocab_size=len(tokenizer)), tokenizer
+        return _build(recipe, heads, {}, vocab_size=len(tokenizer)), tokenizer
 
     if recipe.word_vectors == "word2vec":
         size = recipe.model.get("embedding_size", task.model_class.config_class.embedding_size)
@@ -79,13 +77,13 @@ def _from_nothing(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -
         vectors = read_word_vectors(Path(recipe.word_vectors).expanduser(), tokenizer)
     logger.info("%d of %d words start from word vectors.", len(vectors), len(tokenizer))
     matrix = torch.from_numpy(np.stack(list(vectors.values())))
-    model = _build(recipe, labels, {}, vocab_size=len(tokenizer), embedding_size=matrix.shape[1])
+    model = _build(recipe, heads, {}, vocab_size=len(tokenizer), embedding_size=matrix.shape[1])
     with torch.no_grad():
         model.text_encoder.reader.embeddings.weight[list(vectors)] = matrix
     return model, tokenizer
 
 
-def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
+def _from_encoder(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[Any, Any]:
     source = start_location(recipe.task, str(recipe.encoder))
     original = AutoTokenizer.from_pretrained(source)
     backbone = AutoModel.from_pretrained(source, dtype=torch.float32)
@@ -112,7 +110,7 @@ def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -
     content = np.flatnonzero(np.logical_not(probe["special_tokens_mask"]))
     model = _build(
         recipe,
-        labels,
+        heads,
         {"word_pooling": "mean", "piece_tokens": PRETRAINED_PIECE_TOKENS},
         encoder_config=backbone.config,
         vocab_size=len(tokenizer),
@@ -124,48 +122,39 @@ def _from_encoder(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -
     return model, tokenizer
 
 
-def _encoder_layout(model: Any) -> tuple[Any, ...]:
-    """Differs if the statistics of one model's vectors say nothing of another's. New words do not count."""
-    shapes = {name: weight.shape[-1] for name, weight in model.text_encoder.state_dict().items()}
-    return model.config.word_pooling, shapes
-
-
-def _from_checkpoint(recipe: Recipe, texts: Sequence[str], labels: Sequence[str]) -> tuple[Any, Any]:
-    """Keeps every weight that still fits. Another label set gets a new head, and a word vocabulary the new words."""
-    family = "dialog-emotion" if recipe.task == "dialog-emotion" else "narrative-sentiment"
-    source = start_location(recipe.task, str(recipe.init_from))
+def _from_checkpoint(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[Any, Any]:
+    """Keeps every weight that still fits, and a word vocabulary gains the new words."""
+    task, source = TASKS[recipe.task], start_location(recipe.task, str(recipe.init_from))
     config = AutoConfig.from_pretrained(source)
-    tasks = [task for task in TASKS.values() if type(config) is task.model_class.config_class]
-    if not tasks or tasks[0].tokenizer_class is not TASKS[family].tokenizer_class:
+    old_task = next((each for each in TASKS.values() if each.model_type == config.model_type), None)
+    if old_task is None or old_task.reads_dialogs != task.reads_dialogs:
         raise ValueError(f"{source} is a {config.model_type} model, which cannot start {recipe.task}. Try `encoder`.")
-    old, tokenizer = tasks[0].model_class.from_pretrained(source), tasks[0].tokenizer_class.from_pretrained(source)
+    old, tokenizer = old_task.model_class.from_pretrained(source), old_task.tokenizer_class.from_pretrained(source)
+    if damaged := [name for name, weight in old.state_dict().items() if not weight.sum().isfinite()]:
+        raise ValueError(f"Cannot start from {source}: its weights are damaged. {damaged[0]} holds what is no number.")
 
     backend = tokenizer.backend_tokenizer
     if config.encoder_config is None and recipe.freeze == "nothing":
         vocabulary = tokenizer.from_texts(texts, recipe.min_word_frequency).get_vocab()
         backend = with_new_words(backend, sorted(vocabulary, key=vocabulary.get))
-    splitting = {} if family == "dialog-emotion" else tokenizer.splitting._asdict() | recipe.splitting
+    splitting = {} if task.reads_dialogs else tokenizer.splitting._asdict() | recipe.splitting
     tokenizer = tokenizer.from_backend(backend, tokenizer.pad_token, tokenizer.unk_token, **splitting)
 
-    names = {field.name for field in fields(config)} & {
-        field.name for field in fields(TASKS[recipe.task].model_class.config_class)
-    }
+    names = {field.name for field in fields(config)} & {field.name for field in fields(task.model_class.config_class)}
     settings = {name: getattr(old.config, name) for name in names - {"architectures", "format_version"}}
-    model = _build(recipe, labels, settings, vocab_size=len(tokenizer))
-
-    stale = set() if list(labels) == config.labels else set(old.head_weights())
-    old_weights, fresh = old.state_dict(), []
-    if _encoder_layout(old) != _encoder_layout(model):
-        stale |= {name for name in old_weights if ".standardiser." in name}
-    for name, weight in model.state_dict().items():
-        kept = None if name in stale else old_weights.get(name)
-        if kept is not None and name == "text_encoder.reader.embeddings.weight":
-            weight = weight[: len(kept)]
-        if kept is not None and kept.shape == weight.shape:
-            weight.copy_(kept)
-        elif recipe.freeze == "encoder" and name.startswith("text_encoder."):
-            raise ValueError(f"freeze: encoder would keep random weights, since {source} has none that fit {name}.")
-        else:
-            fresh.append(name)
-    logger.info("Starting from %s. New weights: %s.", recipe.init_from, ", ".join(fresh) or "none")
+    kept = {name: head for name, head in config.named_heads.items() if name not in heads and recipe.keep_heads}
+    model = _build(recipe, {**heads, **kept}, settings, vocab_size=len(tokenizer))
+    fresh = copy_weights(old, model)
+    if kept and (fresh or recipe.encoder_layers or old_task is not task):
+        logger.info("The heads %s are left out, since the layers below them have changed.", ", ".join(kept))
+        model = _build(recipe, heads, settings, vocab_size=len(tokenizer))
+        copy_weights(old, model)
+    if recipe.freeze == "encoder" and (random := [name for name in fresh if name.startswith("text_encoder.")]):
+        raise ValueError(f"freeze: encoder would keep random weights, since {source} has none that fit {random[0]}.")
+    if learned := getattr(config, "learned", None):
+        model.config.learned = learned
+    known = [heads[MAIN].labels[row] for row in shared_rows(heads[MAIN], config.main_head)[0] if heads[MAIN].labels]
+    logger.info("Starting from %s, which knows %s.", recipe.init_from, ", ".join(known) or "none of these labels")
+    if fresh:
+        logger.info("New weights: %s.", ", ".join(fresh))
     return model, tokenizer

@@ -6,17 +6,22 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import save_model
+from safetensors.torch import save_file
 from transformers import AutoConfig, PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 from transformers.utils import SAFE_WEIGHTS_NAME
 
+from ..corpora.schema import MAIN
+from ..evaluation.metrics import SHOWN, by_head
+from ..models import modeling_heads
+from ..models.engine_heads import ONE_LABEL
 from ..models.tokenization_collate import collate
-from .examples import GlobalBatches, with_filler
+from .examples import Example, GlobalBatches, Split, with_filler
 from .hardware import fastest_precision, uses_cpu
 from .origins import start_location
 from .recipe import Recipe
 from .run_folder import RunFolder
-from .scoring import Split, predict_logits, score_logits
+from .scoring import Logits, predict_logits, score_logits, selection_score, with_thresholds
+from .targets import heads_of
 
 
 def training_arguments(recipe: Recipe, folder: RunFolder) -> TrainingArguments:
@@ -43,7 +48,8 @@ def training_arguments(recipe: Recipe, folder: RunFolder) -> TrainingArguments:
             if value
         },
         load_best_model_at_end=recipe.select_by != "last",
-        metric_for_best_model=None if recipe.select_by == "last" else recipe.select_by,
+        metric_for_best_model=None if recipe.select_by == "last" else "selection",
+        greater_is_better=True,
         remove_unused_columns=False,
         dataloader_pin_memory=False,
         disable_tqdm=not recipe.progress,
@@ -102,7 +108,7 @@ class RecipeTrainer(Trainer):
         folder: RunFolder,
         args: TrainingArguments,
         model: Any,
-        examples: list[dict[str, np.ndarray]],
+        examples: list[Example],
         validation: Split,
     ) -> None:
         self.recipe, self.validation = recipe, validation
@@ -115,6 +121,17 @@ class RecipeTrainer(Trainer):
             callbacks=[RecipeSteps(recipe, folder)],
         )
         self.remove_callback(PrinterCallback)
+        self.model_accepts_loss_kwargs = True
+        heads, entries = heads_of(model.config), sum(len(document.ids) for document in validation.documents)
+        self._metrics({name: np.zeros((entries, head.size)) for name, head in heads.items()})  # refuses a bad select_by
+
+    def _get_num_items_in_batch(self, batch_samples: list[Example], device: torch.device) -> dict[str, torch.Tensor]:
+        """The targets of each head, on all processes together."""
+        if not batch_samples:
+            return {}
+        given = {modeling_heads.MAIN: batch_samples[0]["labels"], **batch_samples[0].get("targets", {})}
+        counts = torch.stack([modeling_heads.is_given(targets).sum() for targets in given.values()])
+        return dict(zip(given, self.accelerator.reduce(counts.to(device), "sum"), strict=True))
 
     def _get_train_sampler(self, train_dataset: Any = None) -> GlobalBatches:
         slots = self.args.per_device_train_batch_size * self.args.world_size
@@ -142,12 +159,23 @@ class RecipeTrainer(Trainer):
         """A resume needs the weights alone; the code and the config would double a small model's time to save."""
         if self.args.should_save:
             Path(output_dir).mkdir(parents=True, exist_ok=True)
-            save_model(self.model, str(Path(output_dir) / SAFE_WEIGHTS_NAME))
+            # Copies, since cuDNN makes a recurrent layer's weights views of one buffer, which safetensors refuses.
+            weights = {name: weight.to("cpu", copy=True) for name, weight in self.model.state_dict().items()}
+            save_file(weights, str(Path(output_dir) / SAFE_WEIGHTS_NAME))
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
-        logits = predict_logits(self.model, self.validation)
-        scores = score_logits(logits, self.validation.cases, self.model.config.labels)
-        metrics = {f"eval_{name}": scores[name] for name in ("loss", "accuracy", "uar", "weighted_f1", "macro_f1")}
+        metrics = self._metrics(predict_logits(self.model, self.validation))
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+    def _metrics(self, logits: Logits) -> dict[str, float]:
+        heads = with_thresholds(heads_of(self.model.config), logits, self.validation.documents)
+        scores = score_logits(logits, self.validation.documents, heads)
+        metrics = {"loss": scores["loss"]}
+        for name, each in by_head(scores).items():
+            metrics |= {key if name == MAIN else f"{name}.{key}": each[key] for key in SHOWN[heads[name].problem_type]}
+        usual = f"{MAIN}.accuracy" if heads[MAIN].problem_type == ONE_LABEL else "loss"
+        if self.recipe.select_by != "last":
+            metrics["selection"] = selection_score(scores, self.recipe.select_by or usual)
+        return {f"eval_{name}": value for name, value in metrics.items()}

@@ -9,7 +9,13 @@ import numpy as np
 
 def learn_word2vec(texts: Sequence[str], tokenizer: Any, size: int, seed: int) -> dict[int, np.ndarray]:
     """Skip-gram vectors by token id."""
-    from gensim.models import Word2Vec  # slow to import, and seldom needed
+    try:
+        from gensim.models import Word2Vec
+    except ImportError:
+        raise ValueError(
+            "word_vectors: word2vec needs gensim: pip install 'hf_sern[word2vec]'. Or name a file of word vectors, or "
+            "start from random ones with --word_vectors none."
+        ) from None
 
     sentences = [encoding.ids for encoding in tokenizer.encode_texts(list(texts))]
     # One worker makes the result repeatable.

@@ -1,0 +1,1 @@
+"""Metrics, and what a model has seen. Nothing here needs PyTorch."""
