@@ -116,6 +116,16 @@ def test_replies_make_threads_even_without_times(dialogs):
     ]
 
 
+@pytest.mark.parametrize("header", ["text", "id,parent_id,text", "chat,date,text"])
+def test_a_header_alone_is_refused(dialogs, header):
+    with pytest.raises(ValueError, match="has no rows"):
+        dialogs(table(header))
+
+
+def test_a_speaker_is_spelled_as_at_first(dialogs):
+    assert dialogs(table("speaker,text", "Zoë,a", "ZOE\u0308:,b", "zoë.,c"), key="speaker") == [["Zoë"] * 3]
+
+
 def test_the_limit_on_speakers(dialogs, monkeypatch):
     monkeypatch.setattr(grouping, "MAX_SPEAKERS", 2)
     assert len(dialogs(table("speaker,text", "a,1", "b,2", "A,3"))) == 1

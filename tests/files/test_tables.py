@@ -38,6 +38,7 @@ SAVED_AS = {
     "crlf": written().replace("\n", "\r\n"),
     "cr": written().replace("\n", "\r"),
     "semicolons": written(delimiter=";"),
+    "code fence": f"```csv\n{written()}```\n",
     "sep line": "sep=;\n" + written(delimiter=";"),
     "title": 'Transcript\n\n"Exported, by Ana",today,,\n' + written(),
     "empty rows": written([[], HEADER, ["", "", ""], *ROWS, [], [" "]]),

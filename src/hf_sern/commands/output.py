@@ -34,7 +34,7 @@ class Output:
     columns: Sequence[str]
     rows: Callable[[], Iterable[Mapping[str, Any]]]  # called once for each pass
     spread: Mapping[str, Sequence[str]] = field(default_factory=dict)  # dict columns that CSV gives a column a key
-    types: Mapping[str, "pa.DataType"] = field(default_factory=dict)  # for Parquet, where they are already known
+    types: Mapping[str, "pa.DataType | str"] = field(default_factory=dict)  # for Parquet, where they are already known
 
 
 def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Path:

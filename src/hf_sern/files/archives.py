@@ -29,7 +29,7 @@ def check_unpacked_size(members: Iterable[zipfile.ZipInfo], limit: int) -> None:
 
 
 def member_names(source: Source) -> list[str]:
-    with _readable(source.name), source.open() as stream, zipfile.ZipFile(stream) as archive:
+    with _readable(source.name, ValueError), source.open() as stream, zipfile.ZipFile(stream) as archive:
         return archive.namelist()
 
 
@@ -37,7 +37,7 @@ def member_names(source: Source) -> list[str]:
 def open_members(source: Source, suffixes: tuple[str, ...]) -> Iterator[dict[str, Source]]:
     """Each file of a zip by its path. Only those with `suffixes` count towards the limit: photos are never read."""
     with source.open() as stream:
-        with _readable(source.name):
+        with _readable(source.name, ValueError):
             archive = zipfile.ZipFile(stream)
             members = {_path(member): member for member in archive.infolist() if member.filename[-1:] not in "/"}
             check_unpacked_size(
@@ -51,15 +51,17 @@ def open_members(source: Source, suffixes: tuple[str, ...]) -> Iterator[dict[str
 
 @contextmanager
 def _open(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
-    with _readable(name), archive.open(member) as stream:
+    with _readable(name, ValueError):
+        stream = archive.open(member)
+    with _readable(name), stream:  # a ValueError from here on is the reader's own
         yield stream
 
 
 @contextmanager
-def _readable(name: str) -> Iterator[None]:
+def _readable(name: str, *more: type[Exception]) -> Iterator[None]:
     try:
         yield
-    except (*DAMAGE, UnicodeDecodeError) as error:
+    except (*DAMAGE, *more) as error:
         raise ValueError(f"{name} cannot be read as a zip file ({error}). Unzip it, and name the folder.") from None
 
 

@@ -8,6 +8,7 @@ from functools import lru_cache
 _NO_VALUE = re.compile(r"|NA|[Nn]/[Aa]|NaN|NaT|nan|NULL|null|#N/A|#[A-Z/0]+[!?]")
 _WHOLE = re.compile(r"^(-?\d+)\.0$")
 _MADE_BY_A_PROGRAM = re.compile(r"(?=.*\d)[\w-]{10,}", re.ASCII)
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 
 
 def is_blank(cell: object) -> bool:
@@ -30,13 +31,19 @@ def cell_key(cell: object) -> str:
 
 @lru_cache(4096)
 def speaker_identity(name: str) -> str:
-    """The same for "Ana" and "ana", as people type them."""
-    return _tidy(name).casefold()
+    """The same for "Ana", "ana" and "Ana:", as people type them."""
+    name = _tidy(name).casefold()
+    return name.rstrip(".:") or name
+
+
+def unmarked(text: str) -> str:
+    """Without the unseen marks of writing direction that phones put round names and numbers."""
+    return text if text.isascii() else _DIRECTION_MARKS.sub("", text)
 
 
 def without_case(key: str) -> str:
     """Salesforce and YouTube, among others, give out ids that differ only in case, so such ids keep theirs."""
-    return key if _MADE_BY_A_PROGRAM.fullmatch(key) else key.casefold()
+    return key if _MADE_BY_A_PROGRAM.fullmatch(key) else key.casefold().rstrip(".")
 
 
 @lru_cache(4096)

@@ -40,7 +40,9 @@ def read_delimited(source: Source, delimiter: str | None, text_column: str | Non
     if dialect["delimiter"] == "\t" and _quotes_are_text(source, header, grid()):
         dialect["quoting"] = csv.QUOTE_NONE
     header = header._replace(cells=next(grid())[1])
-    return grid_table(source.name, "line", grid, header, empty="")
+    table = grid_table(source.name, "line", grid, header, empty="")
+    table.types = dict.fromkeys(table.columns, "string")
+    return table
 
 
 def _grid(source: Source, lines: Iterable[str], skip: int = 0, **dialect: Any) -> Iterator[NumberedCells]:

@@ -126,7 +126,11 @@ class Grouping:
             groups = _counted(len(self.groups), *(("dialog", "dialogs") if is_dialog else ("person", "people")))
             how = f"{rows} {'in' if is_dialog else 'of'} {groups}"
             how += f" by {reader.group_column!r}" if reader.group_column and not self.is_whole else ""
-            how += f" by {reader.columns['parent']!r}" if reader.has_threads and self.groups[0].name else ""
+            how += (
+                f" by {reader.columns['parent']!r}"
+                if reader.has_threads and any(group.name for group in self.groups[:1])
+                else ""
+            )
         if self._reordered:
             columns = [reader.columns["position"]] if self.ordering.has_positions else reader.time_columns
             how += f", in the order of {' and '.join(map(repr, columns)) or 'the replies'}"
@@ -143,7 +147,7 @@ class Grouping:
             if first != name and self.reader.group_role == "dialog":
                 raise ValueError(
                     f"{first!r} ({self.item(groups[first][0]).place}) and {name!r} ({self.item(rows[0]).place}) may be "
-                    "one dialog or two. Spell them alike, or make them differ in more than case."
+                    "one dialog or two. Spell them alike, or make them differ in more than case and full stops."
                 )
             groups[first] = rows if first == name else sorted([*groups[first], *rows])
         return groups

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hf_sern.models.engine_turns import MAX_NARRATIVE_CHARACTERS, MAX_TURN_CHARACTERS, checked_text, read_turn
@@ -56,7 +57,7 @@ class ItemReader:
         # What the engine needs of a chat message. The role says who speaks, unless a name does, and marks what is no
         # part of the dialog. Beside a better column for the speaker, a role is a job title.
         self._message = {key: key for key in ("tool_calls", "function_call") if key in table.columns}
-        self._name = None
+        self._has_calls, self._name = bool(self._message), None
         speaker, text = plain_name(columns.get("speaker")), plain_name(columns.get("text"))
         if speaker == "role" or (speaker, text) == ("from", "value"):
             self._message["role"] = columns["speaker"]
@@ -70,8 +71,10 @@ class ItemReader:
     def read(self, row: Row) -> Item:
         (values, place, spoken), columns = row, self.columns
         text, silent = values[columns["text"]] if "text" in columns else "", not spoken
-        if self._message or not isinstance(text, str) or len(text) > self._limit:
+        if self._has_calls or not isinstance(text, str) or len(text) > self._limit:
             text, silent = self._text(text, row)
+        elif self._message:
+            silent |= _is_silent(cell_text(values[self._message["role"]]))
         speaker = self._speaker(values) if "speaker" in columns else None
         group = self._group(row, self.group_column) if self.group_column else ""
         position = self._position(values[columns["position"]], place) if "position" in columns else None
@@ -127,6 +130,11 @@ class ItemReader:
         if day and ":" in clock and sum(map(str.isdigit, clock.partition(".")[0])) <= 6:
             return f"{day.removesuffix(' 00:00:00')} {clock}"
         return clock if sum(map(str.isdigit, clock)) > 6 or not day else day
+
+
+@lru_cache(256)
+def _is_silent(role: str) -> bool:
+    return read_turn({"role": role, "text": ""}, "a row", 0).identity is None
 
 
 def _without_clashes(options: Options) -> Options:

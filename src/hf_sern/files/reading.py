@@ -51,6 +51,8 @@ def read(path: str | Path, task: str = DIALOG_EMOTION.name, **options: str | Non
             found += (_person(grouping, group) for group in grouping.groups)
         else:
             found += (item.text for item in map(grouping.item, range(len(grouping))) if not item.silent)
+    if not found:
+        raise ValueError(f"{path} has no rows.")
     return found
 
 

@@ -18,6 +18,7 @@ from .table import MAX_RECORD_CHARACTERS
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 
 _UNREADABLE = re.compile("[\0\udc80-\udcff]")  # surrogateescape leaves the latter where bytes did not decode
+_FENCE = re.compile(r"```\w*\s*")
 _SAMPLE_CHARACTERS, _SAMPLE_LINES = 200_000, 500
 
 
@@ -51,11 +52,12 @@ class Source:
 
     def pieces(self, size: int) -> Iterator[tuple[int, str]]:
         encoding = self.chosen_encoding or json.detect_encoding(self.magic)  # what the byte-order mark says, or UTF-8
+        is_fenced = self.magic.startswith(b"```")  # copied from a chat or a read-me
         with self.open() as stream:
             for number, piece in decode(stream, self.name, encoding, size):
                 if "\0" in piece or not piece.isascii():
                     piece = checked_line(piece, self.name, number, encoding)
-                yield number, piece
+                yield number, "\n" if is_fenced and _FENCE.fullmatch(piece) else piece
 
     def lines(self) -> Iterator[str]:
         for number, line in self.pieces(MAX_RECORD_CHARACTERS + 1):

@@ -30,7 +30,7 @@ class Table:
     kind: str = "a table"  # to follow "Read chats.csv as"
     is_whole: bool = False  # the format itself says that the rows belong together, as a chat's or a diary's do
     in_order: bool = False  # and that they stand in the order in which they were written
-    types: dict[str, Any] = field(default_factory=dict)  # the Arrow types of the columns, where the file has them
+    types: dict[str, Any] = field(default_factory=dict)  # the Arrow types of the columns, or their names, where known
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows()

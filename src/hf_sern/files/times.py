@@ -2,14 +2,14 @@
 
 import math
 import re
+from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
-from .cells import cell_text
+from .cells import cell_text, unmarked
 
 DAY_FIRST, MONTH_FIRST = DATE_ORDERS = ("dmy", "mdy")
-DIRECTION_MARKS = dict.fromkeys([0x61C, 0x200E, 0x200F, *range(0x202A, 0x202F), *range(0x2066, 0x206A)])
 DAY = 86_400
 
 NUMERIC_DATE = r"(\d{1,4})([./-]|[年년]) ?(\d{1,2})(?:[./-]|[月월]) ?(\d{1,4})[日일]?"
@@ -25,6 +25,7 @@ _PM = re.compile(
 )
 _NAMED_MONTH = re.compile(r"(?=.*[^\W\d]{2})(?=.*\d{4}|\D*\d\d?\D+\d\d\D*$).{6,50}")
 _EPOCH, _EXCEL_EPOCH = datetime(1970, 1, 1), datetime(1899, 12, 30)
+_MIDNIGHT = time()
 _FAILURES = 20  # a column that is not of dates is soon given up, since every failure has tried every language
 
 
@@ -67,13 +68,13 @@ class TimeReader:
         text = cell_text(cell)
         if not 0 < len(text) <= 80:
             return None
-        try:
-            if text[4:5] == "-" and text[7:8] == "-":
+        with suppress(ValueError, OverflowError):
+            if text[4:5] == "-" == text[7:8]:
                 moment = datetime.fromisoformat(text)
                 return moment, moment
-            return _from_number(float(text), is_date)
-        except (ValueError, OverflowError):
-            return self._from_text(text.translate(DIRECTION_MARKS))
+            if ":" not in text:
+                return _from_number(float(text), is_date)
+        return self._from_text(unmarked(text))
 
     def _from_text(self, text: str) -> tuple[datetime | None, datetime | None] | float | None:
         numeric = _DATE.search(text)
@@ -92,10 +93,12 @@ class TimeReader:
             days = named, named
         else:
             return seconds if not re.search(r"\d", rest) else None
-        day_first, month_first = (
-            day and datetime.combine(day, time(), zone) + timedelta(seconds=seconds or 0) for day in days
+        since = timedelta(seconds=seconds or 0)
+        day_first = days[0] and datetime.combine(days[0], _MIDNIGHT, zone) + since
+        month_first = (
+            day_first if days[1] is days[0] else days[1] and datetime.combine(days[1], _MIDNIGHT, zone) + since
         )
-        return (day_first, month_first) if any(days) else None
+        return (day_first, month_first) if day_first or month_first else None
 
     def _read_named_date(self, text: str) -> date | None:
         if self._failures >= _FAILURES or not _NAMED_MONTH.fullmatch(text):

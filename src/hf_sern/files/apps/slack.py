@@ -14,12 +14,12 @@ from .app import App, Folder, Record, first_of, has_keys, message, records
 
 _DAY = re.compile(r"(?:(?P<channel>[^/]+)/)?\d{4}-\d\d-\d\d\.json")
 _WRITTEN = ("", "thread_broadcast", "file_share", "me_message", "bot_message")  # subtypes that are no notice
-_MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
+_MARKUP = re.compile(r"<([@#!]|(?=\w+:))([^<>|]*)(?:\|([^<>]*))?>")
 
 
 def _recognises(first: Any) -> bool:
     said = first_of(first, "messages") or first  # as conversations.history answers
-    return has_keys(said, "ts", "type") and said["type"] == "message"
+    return has_keys(said, "ts", "type") and any(key in said for key in ("user", "subtype", "bot_id"))
 
 
 def _rows(source: Source) -> Iterator[Row]:

@@ -18,7 +18,7 @@ from .speech import Cue, joined, turns
 
 _OFFSET = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,7})?"
 _TIMING = re.compile(rf"\s*\[?({_OFFSET})(?: *--> *|,(?=\d+:))({_OFFSET})(?:\]\s*(?P<text>.*)|\s.*)?")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*)? ([^<>]*)>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _TAG = re.compile(r"</?(?:[ibuvc]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
 _NAME = re.compile(r"\[?([^\s:\[\]][^:\[\]]{0,59}?)\]?(?::(?: |$)|：)")
 _CHANGE = re.compile(r"(?:[-–—]|>>) ?(?=[^\s\d-])")  # a dash or chevrons before another voice

@@ -4,10 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 
 from hf_sern.files.blocks import blocks, filled_sample
+from hf_sern.files.cells import unmarked
 from hf_sern.files.openings import opens_a_quote
 from hf_sern.files.source import Source
 from hf_sern.files.table import Row
-from hf_sern.files.times import DIRECTION_MARKS
 
 from .app import App, message
 from .whatsapp_notices import own_words
@@ -50,8 +50,8 @@ def _rows(source: Source) -> Iterator[Row]:
         text = "\n".join([text, *lines]).strip()
         # In a left-to-right locale, an iPhone marks the line of every attachment.
         words = speaker and own_words(text, has_attachment=opening["mark"] == "\u200e" and layout is _LAYOUTS[0])
-        time = opening["time"].translate(DIRECTION_MARKS)
-        yield message(place, time, speaker, words or text.translate(DIRECTION_MARKS), bool(words))
+        time = unmarked(opening["time"])
+        yield message(place, time, speaker, words or unmarked(text), bool(words))
 
 
 def _split(rest: str, speakers: Collection[str | None]) -> tuple[str | None, str]:
@@ -59,7 +59,7 @@ def _split(rest: str, speakers: Collection[str | None]) -> tuple[str | None, str
     named = _NAMED.fullmatch(rest)
     if not named:
         return None, rest
-    name = named["name"].translate(DIRECTION_MARKS).strip()
+    name = unmarked(named["name"]).strip()
     words = name.split()
     is_deed = len(words) > 3 and any(
         " ".join(words[:end]) in speakers and words[end].islower() for end in range(1, len(words) - 2)

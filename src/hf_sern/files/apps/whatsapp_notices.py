@@ -2,7 +2,7 @@
 
 import re
 
-from hf_sern.files.times import DIRECTION_MARKS
+from hf_sern.files.cells import unmarked
 
 # An iPhone puts a direction mark before the app's own words. Android marks nothing, so its phrases are listed.
 _MARK = "\u200e"
@@ -51,11 +51,15 @@ def own_words(text: str, has_attachment: bool) -> str:
     """What the person typed, such as a photo's caption; empty if that is nothing."""
     if text.endswith(">") and (edited := _EDITED.search(text[-120:])):
         text = text.removesuffix(edited[0])
-    first, _, caption = text.translate(DIRECTION_MARKS).partition("\n")
-    if _MEDIA.fullmatch(first) or _FILE.fullmatch(first):
+    first, _, caption = unmarked(text).partition("\n")
+    if _MEDIA.fullmatch(first) or (first.endswith(")") and _FILE.fullmatch(first)):
         return "" if first.startswith(f"{caption} (") else caption.strip()  # a document's name is repeated below it
     if has_attachment or text.startswith(_MARK) or f" {_MARK}<" in text:
         caption = text.partition(_MARK)[0].strip()
         return "" if _DOCUMENT.fullmatch(caption) else caption
     is_notice = not caption and first.rstrip(".。").lower() in _NOTICES
-    return "" if is_notice or (len(text) < 2000 and _LOCATION_OR_POLL.fullmatch(text)) else text.strip("\u200e\u200f")
+    return (
+        ""
+        if is_notice or (len(text) < 2000 and ":" in first and _LOCATION_OR_POLL.fullmatch(text))
+        else text.strip("\u200e\u200f")
+    )
