@@ -140,6 +140,11 @@ def test_discords_text_in_other_locales(dialogs, time):
     assert dialogs(content, "a.txt", "time") == [["2024-03-15T10:15:00"]]
 
 
+def test_discords_table_has_notices_and_rows_of_only_a_picture(dialogs):
+    rows = "".join(f"1,ida,2024-03-15T10:15:02+00:00,{text},,\n" for text in ("Joined the server.", "Hi", ""))
+    assert dialogs("AuthorID,Author,Date,Content,Attachments,Reactions\n" + rows) == [["ida: Hi"]]
+
+
 def test_a_field_of_another_type_is_named_and_the_raw_fields_can_be_read(save):
     path = save([slack("U1", "Hi", 1), slack("U1", "Ho", 2, subtype=["odd"])], "a.json")
     with pytest.raises(ValueError, match=r"a\.json, line 1: 'subtype' is not as the app writes it.*--format json"):

@@ -87,6 +87,19 @@ def test_bare_clocks_may_pass_midnight(dialogs):
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [("day,time", ["Mon,10:30", "Tue,10:15", "Wed,10:45"]), ("day,month", ["30,May", "1,June", "2,June"])],
+)
+def test_half_a_date_reorders_nothing(dialogs, header, cells):
+    rows = (f"Ida,{cell},{text}" for cell, text in zip(cells, "abc", strict=True))
+    assert dialogs(table(f"speaker,{header},text", *rows), key="text") == [["a", "b", "c"]]
+
+
+def test_dates_that_order_nothing_are_never_refused(dialogs):
+    assert len(dialogs(table("date,text", "13/02/2024,a", "02/14/2024,b", "soon,c"))) == 3
+
+
 def test_a_position_outranks_a_time_unless_the_user_says_otherwise(dialogs):
     content = table("turn,time,text", "2,2024-03-01,a", "3,2024-03-03,c", "1,2024-03-02,b")
     assert dialogs(content, key="text") == [["b", "a", "c"]]

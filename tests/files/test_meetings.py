@@ -98,6 +98,13 @@ def test_speech_recognition_has_one_speaker_unless_it_names_them(dialogs, key, s
     assert dialogs(content, "talk.json", "time") == [["00:01:01", "00:01:03"]]
 
 
+def test_whispers_table_and_bare_list_of_segments(dialogs):
+    segments = [{"start": 61, "end": 62, "text": "The boat"}, {"start": 62, "end": 63, "text": "has sunk."}]
+    table = "start\tend\ttext\n61000\t62000\tThe boat\n62000\t63000\thas sunk.\n"
+    assert dialogs(segments, "talk.json") == dialogs(table, "talk.tsv") == [["A: The boat has sunk."]]
+    assert dialogs(table, "talk.tsv", "time") == [["00:01:01"]]
+
+
 def word(tmp_path, paragraphs=(), table=()):
     document = docx.Document()
     for paragraph in paragraphs:

@@ -33,6 +33,7 @@ LRM, RLM = "\u200e", "\u200f"
         ("[2023/06/17 21:05:09] ", "21:05:09"),
         ("[17.6.2023, 21.05.09] ", "21:05:09"),
         ("[21:05, 17/06/2023] ", "21:05:00"),
+        ("Jun 17, 2023, 9:05 PM - ", "21:05:00"),
         ("6/17/23, 9:05:09 PM: ", "21:05:09"),
     ],
 )
@@ -96,6 +97,11 @@ def test_only_what_a_person_typed_on_an_iphone(dialogs, mark, written, own):
 )
 def test_a_notice_with_a_colon_has_no_speaker(dialogs, notice):
     assert dialogs(f"17/06/2023, 21:05 - {notice}\n17/06/2023, 21:06 - Ida: Hi\n", "chat.txt") == [["Ida: Hi"]]
+
+
+@pytest.mark.parametrize("opening", ["Jun 17, 9:05 PM - ", "9:05PM, 17 Jun - "])
+def test_old_exports_have_no_year(dialogs, opening):
+    assert dialogs(f"{opening}Ida: Hi\n{opening}Jon: Ho\n", "chat.txt") == [["Ida: Hi", "Jon: Ho"]]
 
 
 def test_a_pasted_chat_stays_in_its_message_and_clocks_may_go_back(dialogs):

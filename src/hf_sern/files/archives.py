@@ -59,9 +59,10 @@ def _open(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Itera
 
 @contextmanager
 def _readable(name: str, *more: type[Exception]) -> Iterator[None]:
+    causes = (*DAMAGE, *more)
     try:
         yield
-    except (*DAMAGE, *more) as error:
+    except causes as error:
         raise ValueError(f"{name} cannot be read as a zip file ({error}). Unzip it, and name the folder.") from None
 
 

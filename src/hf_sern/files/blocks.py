@@ -15,7 +15,8 @@ def filled_sample(source: Source) -> list[str]:
 
 def blocks(source: Source, opens: Callable[[str], Head | None]) -> Iterator[tuple[str, Head, list[str]]]:
     """For each line of which `opens` makes something: its place, that thing, and the lines up to the next such."""
-    place, head, lines, length = "", None, [], 0
+    lines: list[str] = []
+    place, head, length = "", None, 0
     for number, line in enumerate(source.lines(), 1):
         line = line.rstrip()
         if (found := opens(line)) is not None:

@@ -22,7 +22,7 @@ _USUAL_NAMES = {
         "text utterance message content narrative message_text utterance_text",
         "body msg story essay review transcript transcription sentence",
         "comment answer response value line",
-        "full_text tweet tweet_text comment_text comment_body message_body review_text entry_text",
+        "full_text tweet tweet_text comment_text comment_body message_body review_text entry_text contents",
         "entry journal diary post feedback",
         "note notes",
     ),

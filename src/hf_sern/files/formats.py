@@ -1,6 +1,6 @@
 """Choosing the reader for one file."""
 
-from .apps import JSON_APPS, TEXT_APPS, App
+from .apps import JSON_APPS, TABLE_APPS, TEXT_APPS, App
 from .archives import ZIP_MAGIC, member_names
 from .blocks import filled_sample
 from .delimited import delimited_header, read_delimited
@@ -37,7 +37,8 @@ def open_table(source: Source, options: Options, narratives: bool = False) -> Ta
     source = as_text_if_word(source)
     match format or _detect_format(source, delimiter, text_column):
         case "csv":
-            return read_delimited(source, delimiter, text_column)
+            table = read_delimited(source, delimiter, text_column)
+            return (None if format or delimiter else _export(source, TABLE_APPS, table)) or table
         case "tsv":
             return read_delimited(source, delimiter or "\t", text_column)
         case "xlsx":
@@ -83,7 +84,7 @@ def _has_part(source: Source, start: str) -> bool:
 
 def _export(source: Source, apps: tuple[App, ...], sign: object) -> Table | None:
     app = next((app for app in apps if sign and app.recognises(sign)), None)
-    return app and app.table(source.name, app.rows(source))
+    return app.table(source.name, app.rows(source)) if app else None
 
 
 def _detect_format(source: Source, delimiter: str | None, text_column: str | None) -> str | None:

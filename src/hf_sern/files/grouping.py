@@ -4,6 +4,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from hf_sern.models.engine_turns import MAX_SPEAKERS
@@ -52,7 +53,7 @@ class Grouping:
         self._first, self._size = len(self._items), 0
         self._rows: dict[str, array[int]] = {}
         self._speakers: Counter[str | None] = Counter()
-        self._silent = self._reordered = 0
+        self._silent, self._reordered = 0, False
 
     @classmethod
     def of(cls, table: Table, task: Task, options: Options) -> "Grouping":
@@ -99,14 +100,15 @@ class Grouping:
         """Group and order the rows, or refuse them if that is ambiguous."""
         named = self._named_groups()
         self.stand_alone |= not self.reader.group_column and list(named) == [""] and not self._is_marked()
-        names = [""] * len(self) if self.stand_alone else list(named)
-        unordered: list[Rows] = [(row,) for row in range(len(self))] if self.stand_alone else list(named.values())
-        ordered = self.ordering.sort(unordered)
-        self.groups = list(map(Group, names, ordered))
-        self._reordered = sum(len(a) > 1 and list(a) != sorted(a) for a in ordered)
+        if self.stand_alone:
+            self.ordering.settle_dates([range(len(self))], matters=False)
+            self.groups = [Group("", (row,)) for row in range(len(self))]
+        else:
+            self.groups = list(map(Group, named, self.ordering.sort(list(named.values()))))
+            self._reordered = any(now < before for group in self.groups for before, now in pairwise(group.rows))
         self._rows.clear()
         self._check_speakers()
-        if unread := self.ordering.unread_times if self.ordering.has_times else []:
+        if unread := self.ordering.unread_times if self.ordering.has_times and not self.stand_alone else []:
             item = self.item(unread[0])
             self.notes.append(
                 f"{item.place}: {item.time!r} is no time ({len(unread):,} such in all), so the row stays beside "

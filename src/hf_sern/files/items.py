@@ -36,8 +36,8 @@ class Item(NamedTuple):
 
 def roles_of(task: Task) -> dict[str, bool]:
     """The roles whose columns a task reads, and whether each is required."""
-    own = ("speaker", "dialog", "position", "parent") if task.reads_dialogs else ("person",)
-    own += ("dialog", "position", "baseline") if task.reads_people else ()
+    own = ["speaker", "dialog", "position", "parent"] if task.reads_dialogs else ["person"]
+    own += ["dialog", "position", "baseline"] if task.reads_people else []
     return {"text": True} | dict.fromkeys((*own, "time", "date", "id"), False)
 
 
@@ -56,7 +56,7 @@ class ItemReader:
         self._limit = MAX_TURN_CHARACTERS if task.reads_dialogs else MAX_NARRATIVE_CHARACTERS
         # What the engine needs of a chat message. The role says who speaks, unless a name does, and marks what is no
         # part of the dialog. Beside a better column for the speaker, a role is a job title.
-        self._message = {key: key for key in ("tool_calls", "function_call") if key in table.columns}
+        self._message: dict[str, str] = {key: key for key in ("tool_calls", "function_call") if key in table.columns}
         self._has_calls, self._name = bool(self._message), None
         speaker, text = plain_name(columns.get("speaker")), plain_name(columns.get("text"))
         if speaker == "role" or (speaker, text) == ("from", "value"):

@@ -47,12 +47,14 @@ class Ordering:
         self._times[MONTH_FIRST].append(time.month_first if time else math.nan)
 
     def time_of(self, item: Item) -> str | None:
-        """An item's time as ISO 8601 text, once `sort` has settled which of day and month comes first."""
+        """An item's time as ISO 8601 text, once it is settled which of day and month comes first."""
         return self._clock.iso(item.time, self.date_order, self._is_date) if self.has_times else None
 
     def sort(self, groups: list[Rows]) -> list[Rows]:
-        if self.has_times:
-            self._settle_date_order(groups)
+        task = self.reader.task
+        self.settle_dates(
+            groups, (task.reads_dialogs or task.reads_people) and not (self.in_order or self.has_positions)
+        )
         ordered = self._by_time(groups, self.date_order) if self.has_times else groups
         if self.has_positions:
             return [self._by_position(rows, by_time) for rows, by_time in zip(groups, ordered, strict=True)]
@@ -82,10 +84,11 @@ class Ordering:
         """Where the newest row comes first, so does the newer of two with the same time."""
         times = [self._filled(rows, order) for rows in groups]
         forward, back = _steps(times)
+        is_chat = self.reader.task.reads_dialogs and not self._has_dates
         ordered: list[Rows] = []
         for rows, own in zip(groups, times, strict=True):
             # A chat's own order is right even when the clocks change, and bare clocks may pass midnight.
-            if self.in_order or (self._has_clocks and (self._has_dates or max(own) - min(own) > _ONE_SITTING)):
+            if self.in_order or (self._has_clocks and not (is_chat and max(own) - min(own) <= _ONE_SITTING)):
                 ordered.append(rows[::-1] if back > 1 and not forward else rows)
             else:
                 places = range(len(rows))
@@ -100,30 +103,31 @@ class Ordering:
         last = next((time for time in times if time == time), 0.0)
         return [last := time if time == time else last for time in times]
 
-    def _settle_date_order(self, groups: list[Rows]) -> None:
+    def settle_dates(self, groups: list[Rows], matters: bool) -> None:
+        """Whether the day or the month comes first. Doubt is an error only if the order of the rows `matters`."""
         day_first, month_first = self._times.values()
         if day_first.tobytes() == month_first.tobytes():
             return
         impossible = {DAY_FIRST: _first_gap(day_first, month_first), MONTH_FIRST: _first_gap(month_first, day_first)}
         wanted = [chosen] if (chosen := self.reader.options.get("date_order")) else DATE_ORDERS
         possible = [order for order in wanted if impossible[order] is None]
-        if not possible:
+        if not possible and matters:
             found = " and ".join(f"{self.place(impossible[order] or 0)} is not {order}" for order in wanted)
             raise ValueError(
                 f"Day and month do not stand in one order: {found}. Write the dates as 2024-03-15, or pass "
                 "--position_column '' to read the rows as they stand."
             )
-        self.date_order = possible[0] if len(possible) == 1 else self._likelier_order(groups)
+        possible = possible or list(wanted)
+        self.date_order = possible[0] if len(possible) == 1 else self._likelier_order(groups, matters)
 
-    def _likelier_order(self, groups: list[Rows]) -> str:
+    def _likelier_order(self, groups: list[Rows], matters: bool) -> str:
         times = {order: [self._filled(rows, order) for rows in groups] for order in DATE_ORDERS}
         steps = {order: _steps(times[order]) for order in DATE_ORDERS}
         is_sorted = [order for order, (forward, back) in steps.items() if not back or not (forward or self.in_order)]
         if len(is_sorted) == 1:
             return is_sorted[0]
-        matters = (self.reader.task.reads_dialogs or self.reader.task.reads_people) and not self.has_positions
         orders = (map(list, self._by_time(groups, order)) for order in DATE_ORDERS)
-        for one, other in zip(*orders, strict=True) if matters and not self.in_order else ():
+        for one, other in zip(*orders, strict=True) if matters else ():
             if one != other:
                 row = next(row for row, rival in zip(one, other, strict=True) if row != rival)
                 raise ValueError(

@@ -102,7 +102,9 @@ class Prediction:
         theirs = [column for file in self.files for column in file.columns]
         # Files that name nobody get A and B in the column where the others have their speakers.
         unnamed = [column for file in filter(self._needs_speaker, self.files) for column in file.columns]
-        names = result_columns(theirs, ["file"] * (len(self.files) > 1))
+        # A diary of dated files already says in `file` where each row is from.
+        in_tables = [column for file in self.files if not file.grouping.is_whole for column in file.columns]
+        names = result_columns(in_tables, ["file"] * (len(self.files) > 1))
         return names | result_columns(unnamed, ["speaker"] * bool(unnamed)) | result_columns(theirs, keys)
 
     def columns(self) -> list[str]:

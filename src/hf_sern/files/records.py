@@ -32,7 +32,7 @@ def rows_table(name: str, rows: Iterable[Row]) -> Table:
     if not columns:
         raise ValueError(f"{name} is empty.")
     notes = [f"{first_empty}: left out a record with no turns ({empty:,} in all)."] if empty else []
-    return Table(name, list(columns), lambda: (Row(columns | values, *rest) for values, *rest in spool), notes)
+    return Table(name, list(columns), lambda: (Row(columns | row[0], row[1], row[2]) for row in spool), notes)
 
 
 def records_table(name: str, records: Iterable[PlacedRecord], text_column: str | None) -> Table:

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from .cells import cell_text, unmarked
 
 DAY_FIRST, MONTH_FIRST = DATE_ORDERS = ("dmy", "mdy")
-DAY = 86_400
 
 NUMERIC_DATE = r"(\d{1,4})([./-]|[年년]) ?(\d{1,2})(?:[./-]|[月월]) ?(\d{1,4})[日일]?"
 _DATE = re.compile(rf"(?<![\d:]){NUMERIC_DATE}(?![\d:])")
@@ -58,7 +57,7 @@ class TimeReader:
         if not isinstance(found, tuple):
             return None if found is None else offset_text(found)
         moment = found[order == MONTH_FIRST]
-        return moment and moment.isoformat(timespec="seconds").removesuffix("T00:00:00")
+        return moment.isoformat(timespec="seconds").removesuffix("T00:00:00") if moment else None
 
     def _readings(self, cell: Any, is_date: bool) -> tuple[datetime | None, datetime | None] | float | None:
         if isinstance(cell, datetime):
@@ -89,15 +88,16 @@ class TimeReader:
             seconds = _clock_seconds(clock, rest)
         if numeric:
             days = _numeric_date(*numeric.groups())
-        elif named := self._named_date(" ".join(_PM.sub("", _AM.sub("", rest)).split()).strip(" ,") if clock else rest):
+        elif named := self._named_date(words := _without_half_of_day(rest) if clock else rest):
             days = named, named
         else:
-            return seconds if not re.search(r"\d", rest) else None
+            return None if re.search(r"\w", words) else seconds  # "Monday 10:15" cannot be put in order
         since = timedelta(seconds=seconds or 0)
-        day_first = days[0] and datetime.combine(days[0], _MIDNIGHT, zone) + since
-        month_first = (
-            day_first if days[1] is days[0] else days[1] and datetime.combine(days[1], _MIDNIGHT, zone) + since
-        )
+        day_first = datetime.combine(days[0], _MIDNIGHT, zone) + since if days[0] else None
+        if days[1] is days[0]:
+            month_first = day_first
+        else:
+            month_first = datetime.combine(days[1], _MIDNIGHT, zone) + since if days[1] else None
         return (day_first, month_first) if day_first or month_first else None
 
     def _read_named_date(self, text: str) -> date | None:
@@ -147,7 +147,7 @@ def _from_number(number: float, is_date: bool) -> tuple[datetime, datetime] | fl
     elif is_date and 20_000 < number < 80_000:  # a spreadsheet's date that has lost its format
         moment = _EXCEL_EPOCH + timedelta(days=number)
     else:
-        return number * DAY if is_date else number
+        return None if is_date else number  # 3 may be the day of a study, or of any month
     return moment, moment
 
 
@@ -156,6 +156,10 @@ def _clock_seconds(clock: re.Match[str], rest: str) -> float:
     if hour <= 12 and rest.strip(" ,") and ((is_pm := bool(_PM.search(rest))) or _AM.search(rest)):
         hour = hour % 12 + 12 * is_pm
     return hour * 3600 + int(clock[2]) * 60 + float(f"{clock[3] or 0}.{clock[4] or 0}")
+
+
+def _without_half_of_day(text: str) -> str:
+    return " ".join(_PM.sub("", _AM.sub("", text)).replace("Uhr", "").split()).strip(" ,")
 
 
 @lru_cache(4096)

@@ -3,7 +3,8 @@
 from . import chatgpt, dayone, discord, intercom, meetings, meta, slack, subtitles, telegram, whatsapp, whisper, zoom
 from .app import App
 
-JSON_APPS = (chatgpt.APP, dayone.APP, discord.JSON, intercom.APP, meta.APP, slack.APP, telegram.APP, whisper.APP)
+JSON_APPS = (chatgpt.APP, dayone.APP, discord.JSON, intercom.APP, meta.APP, slack.APP, telegram.APP, whisper.JSON)
 TEXT_APPS = (subtitles.APP, discord.TEXT, zoom.APP, whatsapp.APP, meetings.APP)
+TABLE_APPS = (discord.CSV, whisper.TSV)
 
-__all__ = ["JSON_APPS", "TEXT_APPS", "App"]
+__all__ = ["JSON_APPS", "TABLE_APPS", "TEXT_APPS", "App"]

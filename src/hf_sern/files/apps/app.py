@@ -16,7 +16,8 @@ Folder = Mapping[str, Source]  # a folder's or a zip's files by their paths in i
 @dataclass(frozen=True)
 class App:
     kind: str  # to follow "Read chat.txt as"
-    recognises: Callable[[Any], bool]  # is given a JSON file's first record, or a text's first lines that are not empty
+    # Is given a JSON file's first record, a text's first lines that are not empty, or a CSV file's table.
+    recognises: Callable[[Any], bool]
     rows: Callable[[Source], Iterable[Row]]
     # For an export of several files: the rows of a folder if it is one, and otherwise None.
     folder_rows: Callable[[Folder], Iterable[Row] | None] = lambda folder: None

@@ -25,7 +25,8 @@ def _rows(source: Source) -> Iterator[Row]:
                 and not said.part("metadata").get("is_visually_hidden_from_conversation", False)
             )
             # A part is text, an image, or what was said in voice mode.
-            parts = (part.get("text") if isinstance(part, dict) else part for part in content.get("parts", []))
+            listed: list[object] = content.get("parts", [])
+            parts = (part.get("text") if isinstance(part, dict) else part for part in listed)
             text = _CITATION.sub("", "\n".join(part for part in parts if isinstance(part, str)))
             if text.strip():
                 yield message(chat.place, unix_time(said.number("create_time")), role, text, is_shown, **names)

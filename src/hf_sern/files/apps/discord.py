@@ -1,4 +1,4 @@
-"""A Discord channel, as DiscordChatExporter writes it in JSON or as text, or as Discord's API gives it."""
+"""A Discord channel, as DiscordChatExporter writes it in JSON, CSV or text, or as Discord's API gives it."""
 
 import re
 from collections.abc import Iterator
@@ -6,12 +6,14 @@ from itertools import takewhile
 from typing import Any
 
 from hf_sern.files.blocks import blocks
+from hf_sern.files.delimited import read_delimited
 from hf_sern.files.source import Source
 from hf_sern.files.table import Row
 
 from .app import App, has_keys, message, records
 
 _WRITTEN = ("", "Default", "Reply", "0", "19", "20")  # the types of message that are no notice
+_CSV_COLUMNS = ["AuthorID", "Author", "Date", "Content"]
 _HEADING = re.compile(r"\[(?P<time>(?=[^\]]*\d[:.]\d\d)\d[^\]]{8,40})\] (?P<name>.{1,60}?)(?: \(pinned\))?")
 _RULE = re.compile("={20,}")
 _EXTRAS = re.compile(r"\{(?:Attachments|Embed|Stickers|Reactions|Forwarded Message)\}|={20,}")
@@ -48,5 +50,12 @@ def _text_rows(source: Source) -> Iterator[Row]:
         yield message(place, heading["time"], heading["name"], text, not _NOTICE.fullmatch(text))
 
 
+def _csv_rows(source: Source) -> Iterator[Row]:
+    for row in read_delimited(source, None, None):
+        text = row.values["Content"].strip()
+        yield row._replace(spoken=bool(text) and not _NOTICE.fullmatch(text))
+
+
+CSV = App("a Discord channel", lambda table: table.columns[:4] == _CSV_COLUMNS, _csv_rows)
 JSON = App("a Discord channel", _is_json, _json_rows, in_order=False)
 TEXT = App("a Discord channel", _is_text, _text_rows)

@@ -48,18 +48,18 @@ def _rows(source: Source) -> Iterator[Row]:
     for place, heading, lines in blocks(source, lambda line: _heading(layout, line)):
         speakers.add(speaker := heading["name"].strip() or "A")
         said = [line.strip() for line in lines if line and not _OTTER.fullmatch(line)]
-        # "Ana stopped transcription", in the meeting's language, is a paragraph of its own without a full stop.
-        last = next((at for at in range(len(lines) - 1, 0, -1) if lines[at]), 0)
-        has_notice = len(said) > 1 and not lines[last - 1] and _TEAMS.fullmatch(lines[last])
-        has_notice = (
-            has_notice
-            and not _OTTER.match(lines[last])
-            and (not said[-1].endswith(".") or said[-1].startswith(tuple(speakers)))
-        )
-        time = heading["time"].zfill(5) if heading["time"].count(":") == 2 else f"00:{heading['time']:0>5}"
-        yield message(place, time.zfill(8), speaker, "\n".join(said[:-1] if has_notice else said))
-        if has_notice:
-            yield message(place, None, None, said[-1], spoken=False)
+        notice = said.pop() if len(said) > 1 and _ends_in_notice(lines, speakers) else None
+        time = heading["time"].zfill(8) if heading["time"].count(":") == 2 else f"00:{heading['time']:0>5}"
+        yield message(place, time, speaker, "\n".join(said))
+        if notice:
+            yield message(place, None, None, notice, spoken=False)
+
+
+def _ends_in_notice(lines: list[str], speakers: set[str]) -> bool:
+    """Teams ends with "Ana stopped transcription" in the meeting's language, as a paragraph of its own."""
+    last = "\n".join(lines).strip().rpartition("\n\n")[2]
+    is_about_it = _TEAMS.fullmatch(last) and not _OTTER.fullmatch(last)
+    return bool(is_about_it) and (not last.endswith(".") or last.startswith(tuple(speakers)))
 
 
 APP = App("a meeting's transcript", lambda lines: _layout(lines) is not None, _rows)

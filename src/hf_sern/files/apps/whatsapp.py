@@ -13,7 +13,8 @@ from .app import App, message
 from .whatsapp_notices import own_words
 
 # A date and a clock in either order, with a locale's own words, such as "klo" or "p. m.", between and after them.
-_DATE = r"\d{1,4}\W{0,2}[./年년-]\W{0,2}\d{1,2}\W{0,2}[./月월-]\W{0,2}\d{1,4}"
+_NUMBERS = r"\d{1,4}\W{0,2}[./年년-]\W{0,2}\d{1,2}\W{0,2}[./月월-]\W{0,2}\d{1,4}"
+_DATE = rf"(?:{_NUMBERS}|(?:[^\W\d]{{3,9}}\.? \d\d?|\d\d? [^\W\d]{{3,9}}\.?)(?:,? \d{{4}})?)"  # until 2015, "Jun 17"
 _CLOCK = r"\d{1,2}(?:[:.]| h )\d\d(?:[:.]\d\d)?"
 _WORDS = r"[^\d\[\]:-]"
 _STAMP = rf"{_DATE}{_WORDS}{{1,20}}{_CLOCK}{_WORDS}{{0,20}}?|{_CLOCK}{_WORDS}{{1,12}}{_DATE}"

@@ -9,6 +9,7 @@ _MARK = "\u200e"
 _PHRASES = """
     this message was deleted | you deleted this message | waiting for this message | null | live location shared
     missed voice call | missed video call | missed group voice call | missed group video call
+    image omitted | video omitted | audio omitted | sticker omitted | gif omitted | document omitted
     diese nachricht wurde gelöscht | du hast diese nachricht gelöscht | verpasster sprachanruf | verpasster videoanruf
     se eliminó este mensaje | eliminaste este mensaje | este mensaje fue eliminado | llamada perdida
     llamada de voz perdida | videollamada perdida
