@@ -9,6 +9,7 @@ from datasets import DatasetDict
 from .brighter import BrighterDe
 from .builder import CorpusBuilder, DialogBuilder, NarrativeBuilder, Source
 from .dailydialog import DailyDialog
+from .ecological_essays import EcologicalEssays
 from .empathic_reactions import EmpathicReactions
 from .friends import EmoryNlp, Meld
 from .iemocap import Iemocap
@@ -30,6 +31,7 @@ NARRATIVE_CORPORA: dict[str, type[NarrativeBuilder]] = {
     "usoms": Usoms,
     "movie_reviews": MovieReviews,
     "empathic_reactions": EmpathicReactions,
+    "ecological_essays": EcologicalEssays,
     "brighter_de": BrighterDe,
     "table": NarrativeTable,
 }
