@@ -24,6 +24,7 @@ from hf_sern_cli import main
 
 DIALOG = ["A good day.", "You zorblat awful."]
 MODEL_FILES = {"config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json", "README.md", ".gitignore"}
+MODEL_FILES |= {"handler.py", "requirements.txt"}
 WITHOUT_HF_SERN = """
 import json, sys
 sys.modules.update(dict.fromkeys(["hf_sern", "onnxruntime", "datasets", "accelerate", "sklearn", "scipy", "sentencex"]))

@@ -11,6 +11,7 @@ from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 from huggingface_hub.utils import httpx
 
 from .card import CARD, RUN_FILES, pointed_at, stamp_of
+from .endpoints import ENDPOINT_FILES, is_generated
 
 SEEN = "seen_hashes.txt"  # it stays in the run's folder: a guessed text could be checked against it
 # Trainer.push_to_hub uploads its whole folder, but for what this names. The first two hold local paths.
@@ -43,7 +44,7 @@ def push(
         repo_id = open_repo(api, repo_id, private, create_pr)
         if revision and not create_pr and not revision.startswith("refs/pr"):
             api.create_branch(repo_id, branch=revision, exist_ok=True)
-        stale = _settle_card(api, repo_id, revision, files)
+        stale = _spare_their_files(api, repo_id, revision, files)
         if CARD in files:
             card = ModelCard(pointed_at(files[CARD].read_text(encoding="utf-8"), repo_id))
             more_tags = [tags] if isinstance(tags, str) else tags or []
@@ -90,11 +91,14 @@ def hub_errors(repo_id: str) -> Iterator[None]:
         raise ConnectionError(f"Cannot reach the Hub to push {repo_id}: {error}") from error
 
 
-def _settle_card(api: HfApi, repo_id: str, revision: str | None, files: dict[str, Path]) -> list[str]:
-    """Drops a card without results from `files` if the repo has a better one. Returns the repo's outdated files."""
+def _spare_their_files(api: HfApi, repo_id: str, revision: str | None, files: dict[str, Path]) -> list[str]:
+    """Drops from `files` what the repo has in a better or a hand-written form. Returns the repo's outdated files."""
     if CARD not in files:
         return []
     present = {file.rfilename for file in api.model_info(repo_id, revision=revision).siblings or []}
+    for name in present.intersection(ENDPOINT_FILES):
+        if not is_generated(Path(api.hf_hub_download(repo_id, name, revision=revision))):
+            files.pop(name, None)
     if CARD not in present:
         return []
     theirs = stamp_of(Path(api.hf_hub_download(repo_id, CARD, revision=revision)).read_text(encoding="utf-8"))

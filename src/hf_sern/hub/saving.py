@@ -1,4 +1,4 @@
-"""What a saved model gets besides its weights and code: a card that is true of them, and its tokenizer."""
+"""What a saved model gets besides its weights and code: a card that is true of them, its tokenizer and a handler."""
 
 import shutil
 from pathlib import Path
@@ -8,12 +8,15 @@ from transformers import AutoTokenizer
 from transformers.utils import cached_file
 
 from ..models.installed import PrivateByDefault
+from ..tasks import TASKS
 from .card import CARD, RUN_FILES, card_text, pointed_at, stamp, stamp_of
+from .endpoints import write_endpoint_files
 
 
 def finish_saving(model: Any, folder: Path) -> None:
     if model.pipeline_class:
         _save_card(model, folder)
+        write_endpoint_files(TASKS[model.pipeline_class.task_name], folder)
     if not (folder / "tokenizer.json").exists() and _own_file(model, "tokenizer_config.json"):
         tokenizer = AutoTokenizer.from_pretrained(
             model.name_or_path, config=model.config, local_files_only=True, trust_remote_code=False
