@@ -51,12 +51,18 @@ class _Tensor(NamedTuple):
     caption: bytes  # for the checksum
 
 
+class _Layout(NamedTuple):
+    tensors: dict[str, _Tensor]  # in the order of their names
+    is_valid: bool  # whether they have the names, types and shapes of the format
+
+
 def history_to_bytes(history: History, fingerprint: bytes) -> bytes:
     values = {"format_version": [CONVERSATION_FORMAT], "counts": [history.messages, history.spoken]}
     if history.hidden is not None:
         values |= {name: getattr(history, name) for name in ("hidden", "memory", "speaker_ids", "turn_numbers")}
     header, size = _header(len(history.salt), None if history.hidden is None else history.memory.shape)
-    saved, tensors = bytearray(header.ljust(size)), _tensors(header, size)
+    saved, tensors = bytearray(size), _layout(header, size).tensors
+    saved[: len(header)] = header
     for name, value in values.items():
         saved[tensors[name].place] = np.asarray(value, tensors[name].dtype).tobytes()
     saved[tensors["model"].place], saved[tensors["salt"].place] = fingerprint, history.salt
@@ -70,7 +76,7 @@ def history_from_bytes(saved: bytes, fingerprint: bytes, migrations: Iterable[Mi
         raise TypeError(f"A saved conversation is the bytes from to_bytes(), not a {type(saved).__name__}.")
     saved = bytes(saved)
     try:
-        tensors = _tensors(saved[: min(_header_size(saved), _MAX_HEADER_BYTES)], len(saved))
+        tensors, is_valid = _layout(saved[: min(_header_size(saved), _MAX_HEADER_BYTES)], len(saved))
         is_whole = saved[tensors["checksum"].place] == _checksum(saved, tensors)
         version = int.from_bytes(saved[tensors["format_version"].place][:8], "little", signed=True)
     except (SafetensorError, KeyError, TypeError, ValueError) as error:
@@ -82,7 +88,7 @@ def history_from_bytes(saved: bytes, fingerprint: bytes, migrations: Iterable[Mi
             f"This conversation has format version {version}, and this release of hf_sern reads up to version "
             f"{CONVERSATION_FORMAT}. Upgrade hf_sern."
         )
-    if "model" not in tensors:
+    if not is_valid:
         raise ValueError(_DAMAGED)
     if (saved_by := saved[tensors["model"].place]) == fingerprint:
         return _history(saved, tensors, width)
@@ -95,17 +101,11 @@ def history_from_bytes(saved: bytes, fingerprint: bytes, migrations: Iterable[Mi
 def _history(saved: bytes, tensors: dict[str, _Tensor], width: int) -> History:
     """Only what a model of this width could have saved."""
 
-    def length(name: str) -> int:
-        return sum(tensors[name].shape[:1]) if name in tensors else 0
-
     def array(name: str) -> np.ndarray:
-        return np.ndarray(tensors[name].shape, tensors[name].dtype, saved[tensors[name].place])
+        dtype, shape, place, _ = tensors[name]
+        return np.ndarray(shape, dtype, saved[place])
 
-    has_turns = "hidden" in tensors
-    wanted = _kinds(length("salt"), (length("speaker_ids"), width) if has_turns else None)
-    if {name: tensor[:2] for name, tensor in tensors.items()} != wanted or length("salt") > hashlib.blake2b.SALT_SIZE:
-        raise ValueError(_DAMAGED)
-    salt, (messages, spoken) = saved[tensors["salt"].place], array("counts").tolist()
+    has_turns, salt, (messages, spoken) = "hidden" in tensors, saved[tensors["salt"].place], array("counts").tolist()
     if not 0 <= spoken <= messages < 2**62 or has_turns != bool(spoken):
         raise ValueError(_DAMAGED)
     if not has_turns:
@@ -113,7 +113,8 @@ def _history(saved: bytes, tensors: dict[str, _Tensor], width: int) -> History:
     hidden, memory, speaker_ids, turn_numbers = map(array, ("hidden", "memory", "speaker_ids", "turn_numbers"))
     numbers = [-1, *turn_numbers.tolist(), messages]
     if not (
-        np.vdot(hidden, hidden) < _MAX_SQUARES > np.vdot(memory, memory)  # which NaN is not
+        len(hidden) == width
+        and np.vdot(hidden, hidden) < _MAX_SQUARES > np.vdot(memory, memory)  # which NaN is not
         and len(memory) <= spoken
         and min(speaker_ids.tolist(), default=0) >= 0
         and numbers == sorted(set(numbers))
@@ -146,13 +147,16 @@ def _header(salt_size: int, memory_shape: tuple[int, ...] | None) -> tuple[bytes
 
 
 @lru_cache(256)
-def _tensors(header: bytes, size: int) -> dict[str, _Tensor]:
+def _layout(header: bytes, size: int) -> _Layout:
     arrays, entries, tensors = load(header.ljust(size, b"\0")), json.loads(header[8:]), {}
     for name, array in sorted(arrays.items()):
         start, end = (len(header) + offset for offset in entries[name]["data_offsets"])
         caption = f"{name} {array.dtype} {array.shape}".encode()
         tensors[name] = _Tensor(array.dtype, array.shape, slice(start, end), caption)
-    return tensors
+    salt_size, slots, width = (np.size(arrays.get(name, ())) for name in ("salt", "speaker_ids", "hidden"))
+    wanted = _kinds(salt_size, (slots, width) if "hidden" in arrays else None)
+    found = {name: (array.dtype, array.shape) for name, array in arrays.items()}
+    return _Layout(tensors, found == wanted and salt_size <= hashlib.blake2b.SALT_SIZE)
 
 
 def _header_size(saved: bytes) -> int:
