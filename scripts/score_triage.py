@@ -19,7 +19,7 @@ from hf_sern.runtime.loading import load_engine
 TOP = 20
 UPSET = ("anger", "frustration")
 LANGUAGES = {"English": True, "customer's language": False}
-CANDIDATES = [Ranking(*values) for values in product((0.0, 0.5, 0.7), (0.0, 0.1, 0.25), (0.0, 0.5, 1.0, 2.0))]
+CANDIDATES = [Ranking(*values) for values in product((0.0, 0.5, 0.7, 0.85), (0.0, 0.25, 0.4), (0.0, 0.5, 1.0))]
 Dialog = list[Result]
 Urgency = Callable[[Dialog], float]
 Labelled = tuple[list[Dialog], np.ndarray]

@@ -34,8 +34,9 @@ def test_the_mood_weighs_the_lowest_the_last_and_the_angriest_turns():
     assert concern[:3] == pytest.approx((0.75 * depth + 0.25 * ending - 2 * anger, -0.7, ending))
 
 
-def test_one_outburst_outranks_many_apologies():
-    ranked = worst([("apologies", alone(*[-0.4] * 10)), ("outburst", alone(*[0] * 10, -0.9))], 1)
+@pytest.mark.parametrize("later_turns", [0, 10])
+def test_one_outburst_outranks_many_apologies(later_turns):
+    ranked = worst([("apologies", alone(*[-0.4] * 10)), ("outburst", alone(*[0] * 10, -0.9, *[0] * later_turns))], 1)
     assert ranked[0][0] == "outburst"
 
 
