@@ -48,7 +48,9 @@ class SernConfig(TextModelConfig):
             raise ValueError("speaker_aware works through attention, so attention_score cannot be 'none'.")
 
     def engine_settings(self, task: str) -> Settings:
-        return replace(super().engine_settings(task), speaker_aware=self.speaker_aware)
+        return replace(
+            super().engine_settings(task), speaker_aware=self.speaker_aware, remembered_turns=self.remembered_turns
+        )
 
     @property
     def remembered_turns(self) -> int | None:

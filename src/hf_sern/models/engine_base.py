@@ -25,6 +25,7 @@ class Settings:
     piece_tokens: int
     scripts: list[str] | None = None
     speaker_aware: bool = False
+    remembered_turns: int | None = None
     positions: int | None = None
     reads_by_position: bool = False
     needs_baseline: bool = False
@@ -41,6 +42,7 @@ class Backend(Protocol):
 
     description: str  # what runs, and why if that is a fallback
     token_budget: Budget
+    live_slots: int  # a lone turn runs fastest with its memory padded to this many turns
 
     def run(self, part: str, *inputs: np.ndarray) -> Arrays:
         """The outputs of the part's PyTorch module."""

@@ -99,9 +99,11 @@ def _read_group(
 
 def _stacked(histories: Sequence[History], backend: Backend) -> list[np.ndarray]:
     """The fields of a `SernState`."""
-    if len(histories) == 1 and (only := histories[0]).hidden is not None:
-        return [only.hidden[None], only.memory[None], only.speaker_ids[None]]
     slots = max(len(history.memory) for history in histories)
+    if len(histories) == 1:
+        if (only := histories[0]).hidden is not None and slots >= backend.live_slots:
+            return [only.hidden[None], only.memory[None], only.speaker_ids[None]]
+        slots = backend.live_slots
     hidden = backend.initial_hidden()[None].repeat(len(histories), 0)
     memory = np.zeros((len(histories), slots, hidden.shape[1]), np.float32)
     speakers = np.full((len(histories), slots), ABSENT, np.int64)

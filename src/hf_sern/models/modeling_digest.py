@@ -7,7 +7,7 @@ it `.data` or a fused optimizer, neither of which leaves a trace on the tensor's
 import hashlib
 from contextlib import suppress
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -16,38 +16,55 @@ HASHED_AT_ONCE = 2**22
 _OWN_REFERENCES = 2  # to a storage: those of its tensor and of its Python object
 
 
+class Known(NamedTuple):
+    members: list[Any]  # live views of the dicts that hold the submodules and weights
+    held: list[Any]  # what they held, kept so that no new object can take an old one's id
+    ids: list[int]
+    weights: list[Tensor]
+    marks: tuple[Any, ...]
+    digest: bytes
+
+
 class WeightsDigest:
     """Call it for a digest of the module's weights, which is the same in every process."""
 
+    rehashed = 0  # by any instance: another one may share a weight, and be the first to see that it was written to
+
     def __init__(self, module: nn.Module) -> None:
         self.module = module
-        self._known: tuple[list[Any], list[int], list[Tensor], Any, bytes] | None = None
+        self._known: Known | None = None
 
     def __call__(self) -> bytes:
-        if self._known is not None:
-            members, identities, weights, version, digest = self._known
-            if list(map(id, chain.from_iterable(members))) == identities and _version(weights) == version:
-                return digest
-        held = [(each._modules, each._parameters, each._buffers) for each in self.module.modules()]
-        members = [group.values() for group in chain.from_iterable(held) if group]
-        named = sorted(self.module.state_dict(keep_vars=True).items())
-        weights = [weight for _, weight in named]
-        version = _version(weights)
-        layout = [(name, tuple(weight.shape), weight.storage_offset(), weight.dtype) for name, weight in named]
-        digest = hashlib.sha256(repr((layout, version)).encode()).digest()
-        self._alive = list(chain.from_iterable(members))  # or a new object could take an old one's id
-        self._known = members, list(map(id, self._alive)), weights, version, digest
+        known = self._known
+        if (
+            known
+            and all(map(torch._C._is_cow_tensor, known.weights))
+            and _marks(known.weights) == known.marks
+            and list(map(id, chain.from_iterable(known.members))) == known.ids
+        ):
+            return known.digest
+        groups = [(each._modules, each._parameters, each._buffers) for each in self.module.modules()]
+        members = [group.values() for group in chain.from_iterable(groups) if group]
+        weights, held = self.module.state_dict(keep_vars=True), list(chain.from_iterable(members))
+        described = [
+            (name, tuple(each.shape), each.stride(), each.storage_offset(), each.dtype, _storage_hash(each))
+            for name, each in sorted(weights.items())
+        ]
+        digest, tensors = hashlib.sha256(repr(described).encode()).digest(), list(weights.values())
+        self._known = Known(members, held, list(map(id, held)), tensors, _marks(tensors), digest)
         return digest
 
 
-def _version(weights: list[Tensor]) -> tuple[list[bytes], list[tuple[int, ...]]]:
-    untouched = torch._C._is_cow_tensor
-    hashes = [(untouched(each) and getattr(each.untyped_storage(), "hash", None)) or _rehash(each) for each in weights]
-    return hashes, list(map(Tensor.stride, weights))
+def _marks(weights: list[Tensor]) -> tuple[Any, ...]:
+    """They differ once `weight.data` has been given other memory, or another view of the same."""
+    return WeightsDigest.rehashed, list(map(Tensor.const_data_ptr, weights)), list(map(Tensor.is_contiguous, weights))
 
 
-def _rehash(weight: Tensor) -> bytes:
+def _storage_hash(weight: Tensor) -> bytes:
     storage: Any = weight.untyped_storage()
+    if torch._C._is_cow_tensor(weight) and hasattr(storage, "hash"):
+        return storage.hash
+    WeightsDigest.rehashed += 1
     digest = hashlib.sha256()
     with torch.no_grad():
         values = weight.as_strided([storage.nbytes() // weight.element_size()], [1], 0)

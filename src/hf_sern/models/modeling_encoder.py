@@ -52,14 +52,13 @@ class PieceReader(nn.Module):
             return self.summariser(self.dropout(self.embeddings(ids)), lengths, position)
 
         before, after, width = len(self.prefix_ids), len(self.suffix_ids), ids.shape[1]
-        ids = nn.functional.pad(ids, (before, after))
-        steps = torch.arange(ids.shape[1], device=ids.device)
-        for step, token in enumerate(self.prefix_ids):
-            ids = ids.masked_fill(steps == step, token)
-        for step, token in enumerate(self.suffix_ids):
-            ids = ids.masked_fill(steps == lengths[:, None] + before + step, token)
-        lengths = lengths + before + after
-        mask = length_mask(lengths, ids.shape[1])
+        for token in reversed(self.prefix_ids):
+            ids = nn.functional.pad(ids, (1, 0), value=token)
+        ids, lengths = nn.functional.pad(ids, (0, after)), lengths + (before + after)
+        from_end = lengths[:, None] - torch.arange(ids.shape[1], device=ids.device)
+        for step, token in enumerate(reversed(self.suffix_ids), 1):
+            ids = ids.masked_fill(from_end == step, token)
+        mask = from_end > 0
         if self.packs():
             states = packed_states(self.backbone, ids, mask)
         else:

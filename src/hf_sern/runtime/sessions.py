@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 from weakref import WeakSet
@@ -19,9 +20,12 @@ from .exports import Export
 
 logger = logging.getLogger(__name__)
 
-# Up to this width, threads lose more to each other than they gain on one product. They take a group of texts each.
-ONE_THREAD_SIZE = 512
+# Up to this width, threads gain most by taking a group of texts each. They share a product only for a lone text.
+NARROW = 512
+LIVE_THREADS = 2
 TOKENS_FOR_A_THREAD = 256
+MOST_LIVE_SLOTS = 64
+SHARED_WEIGHTS = "session.model_external_initializers_file_folder_path"
 
 # Held while anything is exported or opened. A fork waits for it, or the child would inherit that work half done.
 building = threading.RLock()
@@ -29,19 +33,22 @@ _backends: "WeakSet[OnnxBackend]" = WeakSet()
 
 
 class Session:
-    def __init__(self, graph: bytes | Path, threads: int = 1, shared_weights: Path | None = None) -> None:
+    """`sizes` fixes axes by name, which lets ONNX Runtime work out all that depends on them alone beforehand."""
+
+    def __init__(self, graph: bytes | Path, threads: int = 1, shared_weights: Path | None = None, **sizes: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets
+        options.enable_mem_pattern = "slots" in sizes  # it keeps a plan for every shape that it meets
         options.log_severity_level = 3
+        for axis, size in sizes.items():
+            options.add_free_dimension_override_by_name(axis, size)
         if shared_weights:
-            options.add_session_config_entry(
-                "session.model_external_initializers_file_folder_path", str(shared_weights)
-            )
+            options.add_session_config_entry(SHARED_WEIGHTS, str(shared_weights))
         self.session = onnxruntime.InferenceSession(
             graph.read_bytes() if shared_weights and isinstance(graph, Path) else graph,
             options,
             ["CPUExecutionProvider"],
+            enable_fallback=False,
             disabled_optimizers=["SkipLayerNormFusion"],  # the fused kernel is slower than its two parts
         )
         self.inputs = [value.name for value in self.session.get_inputs()]
@@ -55,8 +62,12 @@ class OnnxBackend:
     def __init__(self, export: Export, threads: int | None = None) -> None:
         self.export, self._wanted_threads, settings = export, threads, export.settings
         self.description = f"ONNX Runtime in {export.precision}"
+        self._is_wide = settings["vector_size"] > NARROW
         # Padding changes the last bit of a sum, which rounding to int8 would magnify into a different answer.
-        self.token_budget = Budget(TOKENS_FOR_A_THREAD) if settings["is_pretrained"] else token_budget(False, True)
+        unpadded = Budget(1024 if self._is_wide else TOKENS_FOR_A_THREAD)
+        self.token_budget = unpadded if settings["is_pretrained"] else token_budget(False, True)
+        window = settings["remembered_turns"] or 0
+        self.live_slots = window if window <= MOST_LIVE_SLOTS else 0
         self._initial_hidden = np.array(settings.get("initial_hidden", []), np.float32)
         self._sessions: dict[str, Session] = {}
         self._pool: ThreadPoolExecutor | None = None
@@ -68,22 +79,28 @@ class OnnxBackend:
     def _open(self) -> dict[str, Session]:
         with building:
             if not self._sessions:
-                threads = self._wanted_threads or usable_threads()
-                is_wide = self.export.settings["vector_size"] > ONE_THREAD_SIZE
-                self._pool = ThreadPoolExecutor(threads) if threads > 1 and not is_wide else None
-                if is_wide:
-                    self.token_budget = self.token_budget._replace(cells=max(self.token_budget.cells, 1024))
-                self._sessions = {
-                    part: Session(
-                        graph, threads if is_wide and part == "text_encoder" else 1, self.export.shared_weights
-                    )
-                    for part, graph in self.export.graphs.items()
+                graphs, threads = self.export.graphs, self._wanted_threads or usable_threads()
+                opened = partial(Session, shared_weights=self.export.shared_weights)
+                self._pool = ThreadPoolExecutor(threads) if threads > 1 and not self._is_wide else None
+                sessions = {
+                    part: opened(graph, threads if self._is_wide and part == "text_encoder" else 1)
+                    for part, graph in graphs.items()
                 }
+                if self._pool and self.export.settings["is_pretrained"]:
+                    sessions["one text"] = opened(graphs["text_encoder"], LIVE_THREADS, pieces=1)
+                if self.live_slots:
+                    sessions["one turn"] = opened(graphs["dialog"], dialogs=1, turns=1, slots=self.live_slots)
+                self._sessions = sessions
                 _backends.add(self)
             return self._sessions
 
     def run(self, part: str, *inputs: np.ndarray) -> Arrays:
-        return (self._sessions or self._open())[part](*inputs)
+        sessions = self._sessions or self._open()
+        if part == "text_encoder" and len(inputs[0]) == 1:
+            return sessions.get("one text", sessions[part])(*inputs)
+        if part == "dialog" and inputs[1].size == 1 and 0 < inputs[-1].size == self.live_slots:
+            return sessions["one turn"](*inputs)
+        return sessions[part](*inputs)
 
     def run_groups(self, part: str, groups: Sequence[tuple[np.ndarray, np.ndarray, int]]) -> Iterable[Arrays]:
         session = (self._sessions or self._open())[part]

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 Signature = dict[str, list[str]]  # for each tensor, the name of each axis that may vary
 
+NEWER = "hf_sern"
 FUSABLE = ("bert", "roberta", "xlm-roberta")
 
 # Tracing takes up to a second, and its result holds no weights, so models of one shape share it.
@@ -28,21 +29,18 @@ def plain_mode() -> Iterator[None]:
         yield
 
 
-class MultiHeadAttention(torch.autograd.Function):
-    """ONNX Runtime's operator of that name."""
+class Attention(torch.autograd.Function):
+    """ONNX's operator of that name. The tracer is older than it, so it gets a domain of ours until `with_weights`."""
 
     @staticmethod
-    def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, lengths: Tensor, heads: int) -> Tensor:
-        visible = torch.arange(key.shape[1]) < lengths[:, None, None, None]
-        by_head = [each.unflatten(-1, (heads, -1)).transpose(1, 2) for each in (query, key, value)]
-        return nn.functional.scaled_dot_product_attention(*by_head, attn_mask=visible).transpose(1, 2).flatten(2)  # type: ignore[misc]
+    def forward(_: Any, query: Tensor, key: Tensor, value: Tensor, visible: Tensor, heads: int) -> Tensor:
+        query, key, value = (each.unflatten(-1, (heads, -1)).transpose(1, 2) for each in (query, key, value))
+        return nn.functional.scaled_dot_product_attention(query, key, value, visible).transpose(1, 2).flatten(2)
 
     @staticmethod
-    def symbolic(graph: Any, query: Any, key: Any, value: Any, lengths: Any, heads: int) -> Any:
-        no_bias = graph.op("prim::Constant")
-        no_bias.setType(torch._C.OptionalType.ofTensor())
-        inputs = query, key, value, no_bias, lengths
-        return graph.op("com.microsoft::MultiHeadAttention", *inputs, num_heads_i=heads).setType(query.type())
+    def symbolic(graph: Any, query: Any, key: Any, value: Any, visible: Any, heads: int) -> Any:
+        sizes = {"q_num_heads_i": heads, "kv_num_heads_i": heads}
+        return graph.op(f"{NEWER}::Attention", query, key, value, visible, **sizes).setType(query.type())
 
 
 class FusedAttention(nn.Module):
@@ -58,7 +56,7 @@ class FusedAttention(nn.Module):
 
     def forward(self, states: Tensor, *_: Any, **__: Any) -> tuple[Tensor, None]:
         query, key, value = self.qkv(states).split([self.size] * 3, -1)
-        return MultiHeadAttention.apply(query, key, value, self.call["lengths"], self.heads), None
+        return Attention.apply(query, key, value, self.call["visible"], self.heads), None
 
 
 def traceable(model: Any) -> Any:
@@ -74,9 +72,14 @@ def traceable(model: Any) -> Any:
 
 def _fuse_attention(backbone: Any) -> None:
     call: dict[str, Tensor] = {}
-    backbone.register_forward_pre_hook(
-        lambda _, __, inputs: call.update(lengths=inputs["attention_mask"].sum(1).int()), with_kwargs=True
-    )
+
+    def prepare(_: nn.Module, args: tuple[Tensor, ...], inputs: dict[str, Tensor]) -> tuple[Any, ...]:
+        """The mask and the token types in far fewer steps than transformers takes."""
+        mask = inputs["attention_mask"].bool()
+        call["visible"] = mask[:, None, None] | ~mask[:, None, :, None]
+        return args, inputs | {"token_type_ids": torch.zeros(1, 1, dtype=torch.long)}
+
+    backbone.register_forward_pre_hook(prepare, with_kwargs=True)
     for layer in backbone.encoder.layer:
         attention = layer.attention.self
         if all(type(each) is nn.Linear for each in (attention.query, attention.key, attention.value)):  # no adapter
@@ -127,8 +130,10 @@ def with_weights(model: onnx.ModelProto, weights: Mapping[str, np.ndarray]) -> b
     del graph.input[:]
     graph.input.extend(inputs)
     graph.initializer.extend(numpy_helper.from_array(array, name) for name, array in weights.items() if name in used)
-    if any(node.domain == "com.microsoft" for node in graph.node):
+    if any(node.domain for node in graph.node):
+        for node in graph.node:
+            node.domain = node.domain.removeprefix(NEWER)
         del model.opset_import[:]
-        # 21 is the first with a scale for each row; the exporter stops at 20.
-        model.opset_import.extend([onnx.helper.make_opsetid("", 21), onnx.helper.make_opsetid("com.microsoft", 1)])
+        # 21 brought a scale for each row, and 23 attention; the tracer stops at 20.
+        model.opset_import.extend([onnx.helper.make_opsetid("", 23), onnx.helper.make_opsetid("com.microsoft", 1)])
     return model.SerializeToString()
