@@ -8,6 +8,7 @@ from tiny import FADING, SENTENCES, tiny_han, tiny_mind, tiny_sern
 from transformers import pipeline
 
 from hf_sern.runtime import export
+from hf_sern.runtime.calibration import calibrate
 
 DIALOGS = [SENTENCES * 3, ["", "fine " * 40], SENTENCES[:1]]
 
@@ -80,6 +81,24 @@ def write_through_data(model, _):
     model.context.classifier.weight.data.neg_()
 
 
+def write_one_value_through_data(model, _):
+    model.context.classifier.weight.data[0, 0] += 5
+
+
+def write_through_numpy(model, _):
+    model.context.classifier.weight.detach().numpy()[0, 0] += 5
+
+
+def take_another_models_data(model, _):
+    other = tiny_sern(seed=1)[0]
+    other.weights_digest()
+    model.context.classifier.weight.data = other.context.classifier.weight.data
+
+
+def transpose(model, _):
+    model.context.gru.weight_hh_l0.data = model.context.gru.weight_hh_l0.data.view(7, 21).T
+
+
 def load_other_weights(model, _):
     model.load_state_dict(tiny_sern(seed=1, standardise=True)[0].state_dict())
 
@@ -93,7 +112,18 @@ def standardise_anew(model, tokenizer):
 
 
 @pytest.mark.parametrize(
-    "change", [train_a_step, write_through_data, load_other_weights, replace_the_head, standardise_anew]
+    "change",
+    [
+        train_a_step,
+        write_through_data,
+        write_one_value_through_data,
+        write_through_numpy,
+        take_another_models_data,
+        transpose,
+        load_other_weights,
+        replace_the_head,
+        standardise_anew,
+    ],
 )
 def test_weights_are_never_stale(change):
     parts = tiny_sern(standardise=True)
@@ -104,10 +134,58 @@ def test_weights_are_never_stale(change):
     assert gap(fast(SENTENCES), build(parts, backend="torch")(SENTENCES)) < 1e-5
 
 
-def test_an_encoder_that_int8_would_distort_stays_in_fp32(monkeypatch):
+@pytest.mark.parametrize("alias", [lambda weight: weight.data, lambda weight: weight.detach().numpy()])
+def test_a_write_through_an_old_alias_reaches_every_pipeline(alias):
+    parts = tiny_sern()
+    held, pipes = alias(parts[0].context.classifier.bias), [build(parts), build(parts)]
+    for _ in range(2):
+        before = [pipe(SENTENCES) for pipe in pipes]
+        held[0] += 1
+        assert all(gap(pipe(SENTENCES), old) > 1e-2 for pipe, old in zip(pipes, before, strict=True))
+
+
+def test_reading_the_weights_exports_nothing_anew(tmp_path):
+    parts = model, tokenizer = tiny_sern(pretrained=True)
+    fast = build(parts)
+    built = fast.engine.backend.current()
+    model(**tokenizer.encode_dialogs([SENTENCES]))
+    fast.save_pretrained(tmp_path)
+    assert fast.engine.backend.current() is built
+
+
+@pytest.mark.parametrize("mode", [torch.inference_mode, lambda: torch.autocast("cpu", torch.bfloat16)])
+def test_the_callers_mode_changes_nothing(mode, tmp_path, monkeypatch):
+    monkeypatch.setattr("hf_sern.runtime.cache.cache_folder", lambda: tmp_path / "cache")
+    monkeypatch.setattr("hf_sern.runtime.tracing._traced", {})
+    plain = build(tiny_sern(pretrained=True))
+    plain.save_pretrained(tmp_path)
+    with mode():
+        pipe = pipeline("dialog-emotion", model=tmp_path)
+        first = pipe(SENTENCES)
+        pipe.conversation().to_bytes()
+    assert pipe.backend == f"ONNX Runtime in {export.PER_TOKEN}"
+    assert first == pipe(SENTENCES) == plain(SENTENCES)
+
+
+def test_static_scales_are_used_until_the_encoder_changes(caplog):
+    parts = model, tokenizer = tiny_sern(pretrained=True, window=4, speaker_aware=True)
+    calibrate(model, [each.ids for each in tokenizer.encode_texts([text for dialog in DIALOGS for text in dialog])])
+    fast, reference = build(parts), build(parts, backend="torch")
+    assert fast.backend == f"ONNX Runtime in {export.STATIC}"
+    assert 1e-6 < gap(fast(DIALOGS), reference(DIALOGS)) < 0.05
+    assert gap(fast(DIALOGS)[0], list(map(fast.conversation().add, DIALOGS[0]))) < 1e-3
+    model.context.classifier.weight.data.neg_()
+    assert fast.backend == f"ONNX Runtime in {export.STATIC}" and not caplog.text
+    model.get_input_embeddings().weight.data.neg_()
+    assert fast.backend.startswith(f"ONNX Runtime in {export.PER_TOKEN}, since the encoder has changed")
+    assert "the encoder has changed" in caplog.text
+
+
+def test_an_encoder_that_int8_would_distort_stays_in_fp32_and_says_so(monkeypatch, caplog):
     monkeypatch.setitem(export.MAX_ERROR, export.PER_TOKEN, 1e-9)
     parts = tiny_sern(pretrained=True)
     assert gap(build(parts)(SENTENCES), build(parts, backend="torch")(SENTENCES)) < 1e-5
+    assert "in fp32, since int8 with a scale for each token would move its vectors" in caplog.text
 
 
 def test_int8_is_judged_on_what_is_left_after_standardising(monkeypatch):
@@ -120,9 +198,10 @@ def test_int8_is_judged_on_what_is_left_after_standardising(monkeypatch):
     assert gap(build(parts)(DIALOGS), build(parts, backend="torch")(DIALOGS)) < 1e-3
 
 
-def test_what_cannot_be_exported_runs_on_pytorch_unless_onnx_was_asked_for():
+def test_what_cannot_be_exported_runs_on_pytorch_unless_onnx_was_asked_for(caplog):
     parts, person = tiny_mind(sharing="none", positions=2), {"baseline": "low", "narratives": SENTENCES[:2]}
     assert build(parts, "state-of-mind").backend == "PyTorch on cpu, since its positions do not share weights"
+    assert "runs on PyTorch, since its positions" in caplog.text
     with pytest.raises(ValueError, match="share weights"):
         build(parts, "state-of-mind", backend="onnx")(person)
     with pytest.raises(ValueError, match="auto, torch, onnx"):

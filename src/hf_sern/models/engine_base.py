@@ -1,5 +1,6 @@
 """What the three engines share: a model's settings, the back end that does its arithmetic, and reading texts."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass, field
 from itertools import chain
@@ -38,11 +39,10 @@ class Settings:
 
 
 class Backend(Protocol):
-    """Runs the parts of one set of weights: `text_encoder`, and `dialog`, or `narrative` and perhaps `person`."""
+    """Runs the `parts` of one set of weights."""
 
     description: str  # what runs, and why if that is a fallback
     token_budget: Budget
-    live_slots: int  # a lone turn runs fastest with its memory padded to this many turns
 
     def run(self, part: str, *inputs: np.ndarray) -> Arrays:
         """The outputs of the part's PyTorch module."""
@@ -99,7 +99,8 @@ class Engine:
         self.labels = list(self.main_head.labels)
         self.result_keys = (*MAIN_KEYS[self.main_head.problem_type], *self.heads, "warning")
         self.legibility = Legibility(self.settings.scripts, self.tokenizer, self.tokenizer_config)
-        self._head_columns = head_columns(self.heads, self.main_head.size)
+        self._main_columns, columns = slice(self.main_head.size), head_columns(self.heads, self.main_head.size)
+        self._named_columns = {name: (head, columns[name]) for name, head in self.heads.items()}
 
     def __call__(self, inputs: Any, **options: Any) -> Any:
         raise NotImplementedError
@@ -125,20 +126,21 @@ class Engine:
 
     def results(self, logits: np.ndarray, doubts: Sequence[Doubt | None], top_k: int | None) -> list[Result]:
         """`logits` has a row for each text, with the main head's columns first."""
-        if not np.isfinite(logits).all():
-            raise ValueError("The model's scores are no numbers: its weights are damaged, or its training diverged.")
-        main = logits[:, : self.main_head.size]
-        if unread := [row for row, doubt in enumerate(doubts) if doubt and doubt.is_guess]:
-            main[unread] = self.main_head.unsure(main[unread])
-            for name, columns in self._head_columns.items():
-                logits[unread, columns] = self.heads[name].unsure(logits[unread, columns])
-        results = self.main_head.main_results(main, top_k)
-        for name, columns in self._head_columns.items():
-            for result, value in zip(results, self.heads[name].named_values(logits[:, columns]), strict=True):
-                result[name] = value
-        for result, doubt in zip(results, doubts, strict=True):
+        results, main_head = [], self.main_head
+        for row, doubt in zip(logits.tolist(), doubts, strict=True):
+            if not math.isfinite(sum(row)):
+                raise ValueError(
+                    "The model's scores are no numbers: its weights are damaged, or its training diverged."
+                )
+            if doubt and doubt.is_guess:
+                for head, columns in [(main_head, self._main_columns), *self._named_columns.values()]:
+                    row[columns] = head.unsure(row[columns])
+            result = main_head.main_result(row[self._main_columns], top_k)
+            for name, (head, columns) in self._named_columns.items():
+                result[name] = head.named_value(row[columns])
             if doubt:
                 result["warning"] = doubt.warning
+            results.append(result)
         return results
 
 

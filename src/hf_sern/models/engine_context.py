@@ -32,7 +32,7 @@ def read_context(
     explain: bool,
 ) -> Context:
     """`numbers` has the message numbers of each dialog's new turns, of which there is at least one."""
-    if len(histories) == 1:  # as for a live turn: nothing to sort or pad
+    if len(histories) == 1:  # nothing to sort or pad
         return _read_group(backend, histories, numbers, speakers[None], vectors[None], explain)
     counts = np.array([len(each) for each in numbers])
     starts, continued, attention = offsets(counts), list(histories), [[] for _ in range(len(vectors) * explain)]
@@ -57,6 +57,22 @@ def read_context(
         for row, weights in zip(order[-1].tolist(), read.attention, strict=False):
             attention[row] = weights
     return Context(continued, np.concatenate(logits)[np.argsort(np.concatenate(order))], attention)
+
+
+def step_context(
+    backend: Backend, history: History, speaker: int, vector: np.ndarray, window: int | None
+) -> tuple[History, np.ndarray]:
+    """A live turn, which is the next message. Returns the history after it, and one row of logits."""
+    state = (
+        _stacked([history], backend)
+        if history.hidden is None
+        else (history.hidden[None], history.memory[None], history.speaker_ids[None])
+    )
+    logits, memory, speakers = backend.run("turn", vector[None], np.array([[speaker]], np.int64), *state)
+    first = 0 if window is None else max(memory.shape[1] - window, 0)
+    numbers = np.array([*history.turn_numbers.tolist(), history.messages][first:], np.int64)
+    counts = history.messages + 1, history.spoken + 1
+    return History(history.salt, *counts, memory[0, -1], memory[0, first:], speakers[0, first:], numbers), logits
 
 
 def _read_group(
@@ -100,10 +116,6 @@ def _read_group(
 def _stacked(histories: Sequence[History], backend: Backend) -> list[np.ndarray]:
     """The fields of a `SernState`."""
     slots = max(len(history.memory) for history in histories)
-    if len(histories) == 1:
-        if (only := histories[0]).hidden is not None and slots >= backend.live_slots:
-            return [only.hidden[None], only.memory[None], only.speaker_ids[None]]
-        slots = backend.live_slots
     hidden = backend.initial_hidden()[None].repeat(len(histories), 0)
     memory = np.zeros((len(histories), slots, hidden.shape[1]), np.float32)
     speakers = np.full((len(histories), slots), ABSENT, np.int64)

@@ -12,7 +12,7 @@ import numpy as np
 
 from .engine_base import Engine, Options, encode_texts, is_lazy, is_table, read_options
 from .engine_batching import batches
-from .engine_context import read_context
+from .engine_context import read_context, step_context
 from .engine_conversation import History, Migration, history_from_bytes, history_to_bytes
 from .engine_heads import Result
 from .engine_turns import Turn, is_sequence, read_turns, speaker_id
@@ -147,13 +147,15 @@ class DialogEngine(Engine):
         return histories, results
 
     def read_batch(self, dialogs: list[Dialog], options: Options) -> list[tuple[History, Results]]:
-        texts, speakers, numbers, is_speaker_aware = [], [], [], self.settings.speaker_aware
+        if len(dialogs) == len(dialogs[0].turns) == 1 and dialogs[0].turns[0].identity and not options.explain:
+            return [self._read_live(dialogs[0].history, dialogs[0].turns[0], options.top_k)]
+        texts, speakers, numbers = [], [], []
         for history, turns in dialogs:
             numbers.append([number for number, turn in enumerate(turns, history.messages) if turn.identity is not None])
             for turn in turns:
                 if turn.identity is not None:
                     texts.append(turn.text)
-                    speakers.append(speaker_id(turn.identity, history.salt) if is_speaker_aware else 0)
+                    speakers.append(self._speaker_id(turn, history))
 
         results: Results = []
         histories: list[History] = []
@@ -180,6 +182,17 @@ class DialogEngine(Engine):
             ]
             answers.append((history, rows))
         return answers
+
+    def _read_live(self, history: History, turn: Turn, top_k: int | None) -> tuple[History, Results]:
+        """The encoder leaves the processor's caches cold, so every step that a lone turn can skip counts."""
+        backend, tokens = self.backend.current(), encode_texts(self.tokenizer, [turn.text])[0].ids
+        speaker, doubt = self._speaker_id(turn, history), self.legibility.doubt(turn.text, tokens)
+        vector = self.text_vectors(backend, [tokens])[0]
+        history, logits = step_context(backend, history, speaker, vector, self.settings.remembered_turns)
+        return history, [{"speaker": turn.speaker, "text": turn.text, **self.results(logits, [doubt], top_k)[0]}]
+
+    def _speaker_id(self, turn: Turn, history: History) -> int:
+        return speaker_id(turn.identity, history.salt) if turn.identity and self.settings.speaker_aware else 0
 
     def _unread(self, options: Options) -> Result:
         """For a message that is no part of the dialog."""

@@ -4,6 +4,8 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from operator import ge, itemgetter
 from typing import Any
 
 import numpy as np
@@ -31,8 +33,8 @@ class Head:
         mean, deviation: Those of a number in the training data. The network learns it standardised.
         bounds: The lowest and the highest number to report.
 
-    >>> Head("multi_label_classification", ["angry", "confused"]).named_values(np.array([[-2.0, 0.0]]))
-    [{'confused': 0.5}]
+    >>> Head("multi_label_classification", ["angry", "confused"]).named_value([-2.0, 0.0])
+    {'confused': 0.5}
     """
 
     problem_type: str = ONE_LABEL
@@ -62,52 +64,53 @@ class Head:
 
     def predictions(self, logits: np.ndarray) -> np.ndarray:
         """Probabilities (texts, labels), or numbers (texts, 1)."""
-        if self.problem_type == NUMBER:
-            return logits if self.bounds is None else np.minimum(np.maximum(logits, self.bounds[0]), self.bounds[1])
-        if self.problem_type == SEVERAL_LABELS:
-            return np.exp(-np.logaddexp(0, -logits))
-        odds = np.exp(logits - logits.max(1, keepdims=True))
-        return odds / odds.sum(1, keepdims=True)
+        return np.array([self._predicted(row) for row in logits.tolist()]).reshape(logits.shape)
 
-    def unsure(self, logits: np.ndarray) -> np.ndarray:
+    def unsure(self, logits: list[float]) -> list[float]:
         """The same order, and no confidence: nearly equal scores, none of several labels, the middle of a scale."""
         if self.problem_type == NUMBER:
             middle = self.mean if self.bounds is None else sum(self.bounds) / 2
-            return middle + (logits - middle) * UNSURE
-        return logits * UNSURE - 20 * (self.problem_type == SEVERAL_LABELS)
+            return [middle + (logits[0] - middle) * UNSURE]
+        return [logit * UNSURE - 20 * (self.problem_type == SEVERAL_LABELS) for logit in logits]
 
-    def main_results(self, logits: np.ndarray, top_k: int | None = None) -> list[Result]:
-        """What this gives each text as the main head."""
-        predictions, labels = self.predictions(logits), self.labels
+    def main_result(self, logits: list[float], top_k: int | None = None) -> Result:
+        """What this gives a text as the main head."""
+        predicted = self._predicted(logits)
         if self.problem_type == NUMBER:
-            return [{"value": value} for (value,) in predictions.tolist()]
-        results: list[Result] = [
-            {"label": labels[best], "score": scores[best], "scores": dict(zip(labels, scores, strict=True))}
-            for best, scores in zip(logits.argmax(1).tolist(), predictions.tolist(), strict=True)
-        ]
-        if self.problem_type == SEVERAL_LABELS:
-            for result, chosen in zip(results, self._over_threshold(predictions), strict=True):
-                result["labels"] = list(chosen)
+            return {"value": predicted[0]}
+        best, scores = logits.index(max(logits)), dict(zip(self.labels, predicted, strict=True))
         if top_k is not None:
-            for result in results:
-                result["scores"] = dict(_likeliest_first(result["scores"])[:top_k])
-        return results
+            scores = dict(sorted(scores.items(), key=itemgetter(1), reverse=True)[:top_k])
+        result = {"label": self.labels[best], "score": predicted[best], "scores": scores}
+        return result if self.problem_type == ONE_LABEL else result | {"labels": list(self.named_value(logits))}
+
+    def named_value(self, logits: list[float]) -> Any:
+        """What this gives a text as a named head."""
+        if self.problem_type == ONE_LABEL:
+            return self.labels[logits.index(max(logits))]
+        if self.problem_type == NUMBER:
+            return self._predicted(logits)[0]
+        chosen = compress(zip(self.labels, logits, strict=True), map(ge, logits, self._least_logits))
+        return {label: _sigmoid(logit) for label, logit in sorted(chosen, key=itemgetter(1), reverse=True)}
 
     def named_values(self, logits: np.ndarray) -> list[Any]:
-        """What this gives each text as a named head."""
-        if self.problem_type == ONE_LABEL:
-            return [self.labels[best] for best in logits.argmax(1).tolist()]
-        predictions = self.predictions(logits)
-        return predictions[:, 0].tolist() if self.problem_type == NUMBER else self._over_threshold(predictions)
+        return list(map(self.named_value, logits.tolist()))
 
-    def _over_threshold(self, probabilities: np.ndarray) -> list[dict[str, float]]:
-        chosen: list[dict[str, float]] = [{} for _ in range(len(probabilities))]
-        rows, columns = (probabilities >= self.cutoffs).nonzero()
-        for row, column, score in zip(
-            rows.tolist(), columns.tolist(), probabilities[rows, columns].tolist(), strict=True
-        ):
-            chosen[row][self.labels[column]] = score
-        return [dict(_likeliest_first(scores)) if len(scores) > 1 else scores for scores in chosen]
+    @cached_property
+    def _least_logits(self) -> list[float]:
+        with np.errstate(divide="ignore"):
+            return (np.log(self.cutoffs) - np.log1p(-self.cutoffs)).tolist()
+
+    def _predicted(self, logits: list[float]) -> list[float]:
+        """In plain Python: for the one row of a live turn, NumPy's calls take several times as long."""
+        if self.problem_type == NUMBER:
+            return logits if self.bounds is None else [float(min(max(logits[0], self.bounds[0]), self.bounds[1]))]
+        if self.problem_type == SEVERAL_LABELS:
+            return list(map(_sigmoid, logits))
+        highest = max(logits)
+        odds = [math.exp(logit - highest) for logit in logits]
+        total = sum(odds)
+        return [each / total for each in odds]
 
 
 def head_columns(heads: Mapping[str, Head], first: int = 0) -> dict[str, slice]:
@@ -119,5 +122,5 @@ def head_columns(heads: Mapping[str, Head], first: int = 0) -> dict[str, slice]:
     return columns
 
 
-def _likeliest_first(scores: dict[str, float]) -> list[tuple[str, float]]:
-    return sorted(scores.items(), key=lambda item: -item[1])
+def _sigmoid(logit: float) -> float:
+    return 1 / (1 + math.exp(min(-logit, 700)))

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import torch
 from safetensors import SafetensorError
-from torch import nn
+from torch import Tensor, nn
 from transformers import PreTrainedModel
 from transformers.dynamic_module_utils import custom_object_save
 
@@ -26,6 +26,21 @@ def _use_one_thread_after_a_fork() -> None:
     """A fork, as in `Dataset.map(num_proc=2)`, inherits OpenMP's pool without its threads, and would wait for ever."""
     if hasattr(os, "register_at_fork"):
         os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
+
+
+class Part(nn.Module):
+    """One method of a module, as a module that a back end can run or export."""
+
+    def __init__(self, method: Any) -> None:
+        super().__init__()
+        self.method = method
+        owner = method.__self__
+        self.used = nn.ModuleDict({name: each for name, each in owner.named_children() if name != "text_encoder"})
+        self.own = nn.ParameterDict(dict(owner.named_parameters(recurse=False)))
+        self.training = owner.training
+
+    def forward(self, *inputs: Tensor, **position: int) -> tuple[Tensor, ...]:
+        return self.method(*inputs, **position)
 
 
 class TextModel(PrivateByDefault, PreTrainedModel):

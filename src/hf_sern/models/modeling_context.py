@@ -85,11 +85,7 @@ class DialogContext(nn.Module):
         Takes the fields of a `SernState`. Returns features (dialogs, turns, size), the attention paid to the turn k
         steps back (dialogs, turns, k), and the fields of the state after each dialog's last real turn.
         """
-        states = utterances = self.standardiser(utterances)  # (dialogs, turns, size)
-        if self.dense is not None:
-            states = self.dropout(nn.functional.gelu(self.dense(self.dropout(utterances)))).to(hidden.dtype)
-        if self.gru is not None:
-            states = self.gru(utterances, hidden[None].contiguous())[0]  # equations 1 to 3
+        utterances, states = self._encode(utterances, hidden)
         keys = torch.cat([memory, states], 1)  # (dialogs, slots + turns, size)
         key_speakers = torch.cat([memory_speaker_ids, speaker_ids], 1)
         places = torch.arange(keys.shape[1], device=keys.device)
@@ -102,16 +98,36 @@ class DialogContext(nn.Module):
             visible = visible & ((torch.rand_like(keys[:, None, :, 0]) >= self.turn_dropout) | (distance == 0))
 
         weights = self._attend(states, keys, visible, distance, speaker_ids[:, :, None] == key_speakers[:, None])
-        features = [head @ keys for head in weights] or [states]  # equation 13
-        if self.residual:
-            features += [states, utterances] if self.dense is None else [states]
-        output = self._combine(torch.cat(features, -1))
+        output = self._features(utterances, states, keys, weights)
 
         attention = torch.stack(weights).sum(0).detach() if weights else visible.to(output.dtype)
         lags = places if self.window is None else places[: self.window + 1]
         by_lag = attention.gather(2, (now - lags).clamp(min=0).expand(attention.shape[0], -1, -1)) * (lags <= now)
         by_lag = by_lag / by_lag.sum(-1, keepdim=True).clamp(min=1)
         return output, by_lag, *self._next_state(hidden, states, keys, key_speakers, speaker_ids)
+
+    def step(
+        self, utterance: Tensor, speaker_id: Tensor, hidden: Tensor, memory: Tensor, memory_speaker_ids: Tensor
+    ) -> tuple[Tensor, ...]:
+        """`forward` for a live turn, where nothing is padded or out of sight, in a third of the operations.
+
+        Returns its features, and the memory and its speakers with the turn added.
+        """
+        utterance, state = self._encode(utterance, hidden)
+        keys, key_speakers = torch.cat([memory, state], 1), torch.cat([memory_speaker_ids, speaker_id], 1)
+        distance = torch.arange(memory.shape[1], -1, -1, device=keys.device)
+        visible = torch.ones(1, 1, 1, dtype=torch.bool, device=keys.device)
+        weights = self._attend(state, keys, visible, distance, speaker_id == key_speakers)
+        return self._features(utterance, state, keys, weights)[0], keys, key_speakers
+
+    def _encode(self, utterances: Tensor, hidden: Tensor) -> tuple[Tensor, Tensor]:
+        """The utterances as the layers see them, and the dialog state at each."""
+        states = utterances = self.standardiser(utterances)  # (dialogs, turns, size)
+        if self.dense is not None:
+            states = self.dropout(nn.functional.gelu(self.dense(self.dropout(utterances)))).to(hidden.dtype)
+        if self.gru is not None:
+            states = self.gru(utterances, hidden[None].contiguous())[0]  # equations 1 to 3
+        return utterances, states
 
     def _attend(self, states: Tensor, keys: Tensor, visible: Tensor, distance: Tensor, own: Tensor) -> list[Tensor]:
         """Equation 12, for each head."""
@@ -129,7 +145,11 @@ class DialogContext(nn.Module):
             for head, mask in enumerate(masks)
         ]
 
-    def _combine(self, features: Tensor) -> Tensor:
+    def _features(self, utterances: Tensor, states: Tensor, keys: Tensor, weights: list[Tensor]) -> Tensor:
+        parts = [head @ keys for head in weights] or [states]  # equation 13
+        if self.residual:
+            parts += [states, utterances] if self.dense is None else [states]
+        features = torch.cat(parts, -1)
         if self.dense is None:  # or else the states have had their dropout
             features = self.dropout(features)
         if self.interaction is not None:
@@ -160,3 +180,8 @@ class DialogClassifier(DialogContext):
         """The main head's logits in place of the features, and at the end those of the named heads."""
         features, *rest = super().forward(*inputs)
         return on_scale(self.main_head, self.classifier(features)), *rest, self.heads(features)
+
+    def step(self, *inputs: Tensor) -> tuple[Tensor, ...]:  # type: ignore[override]
+        """The logits of all heads, side by side, in place of the features."""
+        features, *rest = super().step(*inputs)
+        return torch.cat([on_scale(self.main_head, self.classifier(features)), self.heads(features)], -1), *rest

@@ -57,7 +57,7 @@ class WeightsDigest:
 
 def _marks(weights: list[Tensor]) -> tuple[Any, ...]:
     """They differ once `weight.data` has been given other memory, or another view of the same."""
-    return WeightsDigest.rehashed, list(map(Tensor.const_data_ptr, weights)), list(map(Tensor.is_contiguous, weights))
+    return WeightsDigest.rehashed, list(map(torch._C._data_address, weights)), list(map(Tensor.is_contiguous, weights))
 
 
 def _storage_hash(weight: Tensor) -> bytes:

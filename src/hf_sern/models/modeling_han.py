@@ -1,7 +1,7 @@
 """HAN: Stappen et al., "Context Modelling Using Hierarchical Attention Networks for Sentiment and Self-Assessed
 Emotion Detection in Spoken Narratives" (2019)."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +12,7 @@ from transformers.utils import ModelOutput, can_return_tuple
 
 from .configuration_han import HanConfig
 from .engine_batching import ABSENT, SENTENCE_BUDGET
-from .modeling_base import TextModel
+from .modeling_base import Part, TextModel
 from .modeling_encoder import TextEncoder, unpad_texts
 from .modeling_heads import Count, NamedHeads, by_head, heads_loss, on_scale
 from .modeling_layers import Standardiser, Summariser, length_mask, read_in_groups, scatter_rows
@@ -47,19 +47,6 @@ class HanOutput(ModelOutput):
     word_attentions: Tensor | None = None
     sentence_attentions: Tensor | None = None
     head_logits: dict[str, Tensor] | None = None
-
-
-class Part(nn.Module):
-    """One method of a model, as a module that a back end can run or export. It holds the modules that it uses."""
-
-    def __init__(self, method: Callable[..., tuple[Tensor, ...]], model: nn.Module) -> None:
-        super().__init__()
-        self.method = method
-        self.used = nn.ModuleDict({name: each for name, each in model.named_children() if name != "text_encoder"})
-        self.training = model.training
-
-    def forward(self, *inputs: Tensor, **position: int) -> tuple[Tensor, ...]:
-        return self.method(*inputs, **position)
 
 
 class HanPreTrainedModel(TextModel):
@@ -217,4 +204,4 @@ class HanForSequenceClassification(HanModel):
         return logits, weights, named
 
     def parts(self) -> dict[str, nn.Module]:
-        return {"text_encoder": self.text_encoder.reader, "narrative": Part(self.read_sentences, self)}
+        return {"text_encoder": self.text_encoder.reader, "narrative": Part(self.read_sentences)}

@@ -8,7 +8,8 @@ from transformers.utils import can_return_tuple
 
 from .configuration_han import HanStateOfMindConfig
 from .engine_batching import ABSENT
-from .modeling_han import HanModelOutput, HanOutput, HanPreTrainedModel, Part
+from .modeling_base import Part
+from .modeling_han import HanModelOutput, HanOutput, HanPreTrainedModel
 from .modeling_heads import Count, NamedHeads, on_scale
 from .pipeline_narrative import StateOfMindPipeline
 
@@ -153,6 +154,6 @@ class HanForStateOfMind(HanStateOfMindModel):
     def parts(self) -> dict[str, nn.Module]:
         return {
             "text_encoder": self.text_encoder.reader,
-            "narrative": Part(self.summarise, self),
-            "person": Part(self.classify, self),
+            "narrative": Part(self.summarise),
+            "person": Part(self.classify),
         }

@@ -11,7 +11,7 @@ from transformers.utils import ModelOutput, can_return_tuple
 from .configuration_sern import SernConfig
 from .engine_batching import ABSENT
 from .engine_context import TURNS_AT_ONCE
-from .modeling_base import TextModel
+from .modeling_base import Part, TextModel
 from .modeling_context import DialogClassifier, DialogContext, SernState
 from .modeling_encoder import TextEncoder, unpad_texts
 from .modeling_heads import Count, by_head, heads_loss
@@ -189,4 +189,4 @@ class SernForTokenClassification(SernModel):
         return SernOutput(loss=loss, logits=logits, state=state, attentions=attentions, head_logits=head_logits)
 
     def parts(self) -> dict[str, nn.Module]:
-        return {"text_encoder": self.text_encoder.reader, "dialog": self.context}
+        return {"text_encoder": self.text_encoder.reader, "dialog": self.context, "turn": Part(self.context.step)}

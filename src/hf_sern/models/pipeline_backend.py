@@ -15,8 +15,6 @@ from .modeling_digest import rounded_digest
 class TorchBackend:
     """Runs the model as it is at each call, wherever it is."""
 
-    live_slots = 0
-
     def __init__(self, model: Any, reason: str = "") -> None:
         self.model, self.reason = model, reason
         self._fingerprint: tuple[bytes | None, bytes] = None, b""

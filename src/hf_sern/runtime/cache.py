@@ -6,15 +6,16 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
-from .. import __version__
 from ..stopping import scratch_folder
-from .exports import SETTINGS, Export, read_export
+from .exports import Export, read_export
 
 logger = logging.getLogger(__name__)
 
 KEPT = 8
+SIZES = "sizes"
 ALIAS = "checkpoint-"  # an empty file in an export, named after the files that it was made from
 
 
@@ -33,24 +34,40 @@ def files_key(checkpoint: Path) -> str:
     return digest.hexdigest()[:32]
 
 
+@cache
+def _code_key() -> str:
+    """An export is good only for the code that made it."""
+    package = Path(__file__).parents[1]
+    sources = sorted([*package.glob("models/*.py"), *package.glob("runtime/*.py")])
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:16]
+
+
+def _entry(key: str) -> Path:
+    return cache_folder() / f"{_code_key()}-{key}"
+
+
+def _sizes(folder: Path) -> str:
+    return repr([(path.name, path.stat().st_size) for path in sorted(folder.glob("*.*"))])
+
+
 def cached_export(key: str) -> Export | None:
     """By `export_key`, or by a `files_key` that `remember_files` has tied to one."""
-    root = cache_folder()
-    for folder in [
-        root / f"{__version__}-{key}",
-        *(path.parent for path in root.glob(f"{__version__}-*/{ALIAS}{key}")),
-    ]:
-        if os.access(folder / SETTINGS, os.R_OK):
-            with _optional():
+    for folder in [_entry(key), *(path.parent for path in cache_folder().glob(f"{_code_key()}-*/{ALIAS}{key}"))]:
+        if not os.access(folder, os.R_OK):
+            continue
+        if (folder / SIZES).is_file() and (folder / SIZES).read_text() == _sizes(folder):
+            if os.access(folder, os.W_OK):
                 folder.touch()
             return read_export(folder)
+        logger.warning("The cached export %s is damaged, and is made again.", folder)
+        with _optional():
+            shutil.rmtree(folder)
     return None
 
 
 def remember_export(key: str, export: Export) -> Export:
     """The same export, read from the cache if it could be stored there."""
-    root = cache_folder()
-    folder = root / f"{__version__}-{key}"
+    root, folder = cache_folder(), _entry(key)
     with _optional():
         root.mkdir(parents=True, exist_ok=True)
         for old in sorted(root.iterdir(), key=os.path.getmtime)[: -KEPT + 1]:
@@ -59,6 +76,7 @@ def remember_export(key: str, export: Export) -> Export:
             draft = Path(scratch, "draft")
             draft.mkdir(mode=0o700)  # the weights are their owner's
             export.write(draft)
+            (draft / SIZES).write_text(_sizes(draft))
             if not folder.exists():  # or else another process was quicker
                 draft.rename(folder)
         return read_export(folder)
@@ -66,7 +84,7 @@ def remember_export(key: str, export: Export) -> Export:
 
 
 def remember_files(files: str, key: str) -> None:
-    if (folder := cache_folder() / f"{__version__}-{key}").is_dir():
+    if (folder := _entry(key)).is_dir():
         with _optional():
             (folder / f"{ALIAS}{files}").touch()
 

@@ -126,6 +126,17 @@ def _signature(part: str, model: Any) -> tuple[tuple[Tensor, ...], Signature, Si
         example = vectors, speakers[:, 1:].clone(), torch.ones(2, size), torch.ones(2, 4, size), speakers
         outputs = {"logits": TURNS, "attention": [*TURNS, "steps_back"], **NEXT_STATE, "head_logits": TURNS}
         return example, {"utterances": TURNS, "speaker_ids": TURNS, **STATE}, outputs
+    if part == "turn":
+        size, speakers, slots = model.context.size, torch.ones(1, 4, dtype=torch.long), ["", "slots"]
+        example = (
+            vectors[:1, :1].clone(),
+            speakers[:, :1].clone(),
+            torch.ones(1, size),
+            torch.ones(1, 4, size),
+            speakers,
+        )
+        inputs = {"utterance": [], "speaker_id": [], "hidden": [], "memory": slots, "memory_speaker_ids": slots}
+        return example, inputs, {"logits": [], "keys": ["", "keys"], "key_speaker_ids": ["", "keys"]}
     if part == "person":
         example = torch.ones(2, 3, model.narrative_encoder.output_size), numbers
         return (

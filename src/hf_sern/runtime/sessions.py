@@ -24,7 +24,6 @@ logger = logging.getLogger(__name__)
 NARROW = 512
 LIVE_THREADS = 2
 TOKENS_FOR_A_THREAD = 256
-MOST_LIVE_SLOTS = 64
 SHARED_WEIGHTS = "session.model_external_initializers_file_folder_path"
 
 # Held while anything is exported or opened. A fork waits for it, or the child would inherit that work half done.
@@ -38,7 +37,7 @@ class Session:
     def __init__(self, graph: bytes | Path, threads: int = 1, shared_weights: Path | None = None, **sizes: int) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
-        options.enable_mem_pattern = "slots" in sizes  # it keeps a plan for every shape that it meets
+        options.enable_mem_pattern = False  # it keeps a plan for every shape that it meets
         options.log_severity_level = 3
         for axis, size in sizes.items():
             options.add_free_dimension_override_by_name(axis, size)
@@ -66,8 +65,6 @@ class OnnxBackend:
         # Padding changes the last bit of a sum, which rounding to int8 would magnify into a different answer.
         unpadded = Budget(1024 if self._is_wide else TOKENS_FOR_A_THREAD)
         self.token_budget = unpadded if settings["is_pretrained"] else token_budget(False, True)
-        window = settings["remembered_turns"] or 0
-        self.live_slots = window if window <= MOST_LIVE_SLOTS else 0
         self._initial_hidden = np.array(settings.get("initial_hidden", []), np.float32)
         self._sessions: dict[str, Session] = {}
         self._pool: ThreadPoolExecutor | None = None
@@ -88,8 +85,6 @@ class OnnxBackend:
                 }
                 if self._pool and self.export.settings["is_pretrained"]:
                     sessions["one text"] = opened(graphs["text_encoder"], LIVE_THREADS, pieces=1)
-                if self.live_slots:
-                    sessions["one turn"] = opened(graphs["dialog"], dialogs=1, turns=1, slots=self.live_slots)
                 self._sessions = sessions
                 _backends.add(self)
             return self._sessions
@@ -98,8 +93,6 @@ class OnnxBackend:
         sessions = self._sessions or self._open()
         if part == "text_encoder" and len(inputs[0]) == 1:
             return sessions.get("one text", sessions[part])(*inputs)
-        if part == "dialog" and inputs[1].size == 1 and 0 < inputs[-1].size == self.live_slots:
-            return sessions["one turn"](*inputs)
         return sessions[part](*inputs)
 
     def run_groups(self, part: str, groups: Sequence[tuple[np.ndarray, np.ndarray, int]]) -> Iterable[Arrays]:

@@ -13,7 +13,7 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
-Signature = dict[str, list[str]]  # for each tensor, the name of each axis that may vary
+Signature = dict[str, list[str]]  # for each tensor, the name of each axis that may vary, and "" for one that may not
 
 NEWER = "hf_sern"
 FUSABLE = ("bert", "roberta", "xlm-roberta")
@@ -106,10 +106,20 @@ def traced(
                 do_constant_folding=False,
                 input_names=list(inputs),
                 output_names=list(outputs),
-                dynamic_axes={name: dict(enumerate(axes)) for name, axes in (inputs | outputs).items()},
+                dynamic_axes={
+                    name: {at: axis for at, axis in enumerate(axes) if axis}
+                    for name, axes in (inputs | outputs).items()
+                },
             )
         _traced[key] = file.getvalue()
-    return onnx.load_from_string(_traced[key])
+    model = onnx.load_from_string(_traced[key])
+    # The tracer drops an input that nothing reads, such as the state of a GRU that this model does not have.
+    kept = {value.name for value in model.graph.input}
+    for at, (name, tensor) in enumerate(zip(inputs, example, strict=True)):
+        if name not in kept:
+            kind = onnx.helper.np_dtype_to_tensor_dtype(tensor.numpy().dtype)
+            model.graph.input.insert(at, onnx.helper.make_tensor_value_info(name, kind, [None] * tensor.ndim))
+    return model
 
 
 def weights_of(module: nn.Module) -> dict[str, np.ndarray]:
