@@ -31,6 +31,16 @@ WORD_PIECES = [
     *(f"##{letter}" for letter in string.ascii_lowercase),
     *(word for word in WORDS if len(word) > 1 and word.isalpha()),
 ]
+HEADS = {
+    "valence": {"problem_type": "regression", "bounds": [-1, 1]},
+    "Wait (min)": {"problem_type": "regression", "mean": 30, "deviation": 10},
+    "type": {"problem_type": "single_label_classification", "labels": ["bug", "bill", "other"]},
+    "feelings": {
+        "problem_type": "multi_label_classification",
+        "labels": list("abcd"),
+        "thresholds": [0.1, 0.3, 0.6, 0.9],
+    },
+}
 FADING = {  # the layers of the IEMOCAP recipes
     "standardise": True,
     "dialog_encoder": "fc",
@@ -82,8 +92,9 @@ def _tiny(model_class, config_class, tokenizer_class, labels, pretrained=False, 
             if "LayerNorm" not in name:
                 weight.normal_(std=0.15 if "backbone" in name else 0.5)
         if settings.get("standardise"):
-            model.context.standardiser.mean.normal_(std=0.5)
-            model.context.standardiser.deviation.uniform_(0.5, 2)
+            standardiser = getattr(model, "context", model).standardiser
+            standardiser.mean.normal_(std=0.5)
+            standardiser.deviation.uniform_(0.5, 2)
     return model.eval(), tokenizer
 
 
@@ -100,3 +111,20 @@ def tiny_han(**settings):
 def tiny_mind(**settings):
     sizes = {"sentence_hidden_size": 4, "sequence_hidden_size": 3}
     return _tiny(HanForStateOfMind, HanStateOfMindConfig, HanTokenizer, ["low", "medium", "high"], **sizes, **settings)
+
+
+def labelled_examples(model, tokenizer):
+    """Two of unequal length, for `collate`."""
+    example = {
+        "sern": lambda texts: tokenizer.encode_dialog([{"text": text, "label": 1} for text in texts]),
+        "han": lambda texts: {**tokenizer.encode_narrative(" ".join(texts)), "labels": 1},
+        "han-state-of-mind": lambda texts: {**tokenizer.encode_person(texts, 0), "labels": [1] * len(texts)},
+    }[model.config.model_type]
+    return [example(SENTENCES[:4]), example(SENTENCES[4:6])]
+
+
+def numbers(results):
+    """Every float in a result, however nested."""
+    if isinstance(results, dict | list):
+        return [x for value in (results.values() if isinstance(results, dict) else results) for x in numbers(value)]
+    return [results] if isinstance(results, float) else []

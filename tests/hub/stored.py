@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
-KINDS = ["sern", "sern-encoder", "sern-format-2", "han", "han-encoder", "state-of-mind"]
+KINDS = [
+    *["sern", "sern-encoder", "sern-format-2", "sern-format-3"],
+    *["han", "han-encoder", "han-format-2", "state-of-mind", "state-of-mind-format-2"],
+]
 
 
 def expected(kind):
@@ -15,4 +18,6 @@ def expected(kind):
 
 def assert_same(answer, wanted, tolerance=1e-4):
     answer, wanted = ([each] if isinstance(each, dict) else each for each in (answer, wanted))
-    assert [each["scores"] for each in answer] == [pytest.approx(each["scores"], abs=tolerance) for each in wanted]
+    assert [list(each) for each in answer] == [list(each) for each in wanted]
+    for found, stored in zip(answer, wanted, strict=True):
+        assert all(found[key] == pytest.approx(stored[key], abs=tolerance) for key in stored.keys() - {"label"})

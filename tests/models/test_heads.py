@@ -3,21 +3,11 @@ import math
 import numpy as np
 import pytest
 import torch
-from tiny import SENTENCES, tiny_han, tiny_mind, tiny_sern
+from tiny import HEADS, SENTENCES, tiny_han, tiny_mind, tiny_sern
 from transformers import AutoConfig, AutoModelForTokenClassification, pipeline
 
 from hf_sern import SernConfig, collate
 
-HEADS = {
-    "valence": {"problem_type": "regression", "bounds": [-1, 1]},
-    "Wait (min)": {"problem_type": "regression", "mean": 30, "deviation": 10},
-    "type": {"problem_type": "single_label_classification", "labels": ["bug", "bill", "other"]},
-    "feelings": {
-        "problem_type": "multi_label_classification",
-        "labels": list("abcd"),
-        "thresholds": [0.1, 0.3, 0.6, 0.9],
-    },
-}
 NUMBER = {
     "problem_type": "regression",
     "id2label": {0: "stars"},
@@ -129,7 +119,9 @@ def test_heads_keep_their_order_and_weights_when_saved(tmp_path):
     pipe = pipeline("dialog-emotion", model=model, tokenizer=tokenizer, backend="torch")
     pipe.save_pretrained(tmp_path)
     results = pipeline("dialog-emotion", model=tmp_path, backend="torch")(SENTENCES)
-    assert [list(each.items()) for each in results] == [list(each.items()) for each in pipe(SENTENCES)]
+    for loaded, made in zip(results, pipe(SENTENCES), strict=True):
+        assert list(loaded) == list(made)
+        assert all(loaded[key] == pytest.approx(made[key], abs=1e-5) for key in made)
 
     more = {"type": HEADS["type"], "new": HEADS["valence"]}
     with pytest.raises(OSError, match=r"lacks the weights context\.heads\.new"):

@@ -6,7 +6,7 @@ import pickle
 import pytest
 import torch
 from datasets import Dataset
-from tiny import SENTENCES, tiny_han, tiny_mind, tiny_sern
+from tiny import SENTENCES, labelled_examples, tiny_han, tiny_mind, tiny_sern
 from torch.nn.parallel.scatter_gather import gather
 from transformers import AutoModel, AutoModelForTokenClassification, AutoTokenizer, pipeline
 from transformers.pipelines.pt_utils import KeyDataset
@@ -15,16 +15,6 @@ from hf_sern import collate
 from hf_sern.models import pipeline_base
 
 MODELS = {"sern": tiny_sern, "han": tiny_han, "mind": tiny_mind}
-
-
-def batch(kind, tokenizer):
-    """Two rows of unequal length, with labels."""
-    examples = {
-        "sern": lambda texts: tokenizer.encode_dialog([{"text": text, "label": 1} for text in texts]),
-        "han": lambda texts: {**tokenizer.encode_narrative(" ".join(texts)), "labels": 1},
-        "mind": lambda texts: {**tokenizer.encode_person(texts, 0), "labels": [1] * len(texts)},
-    }
-    return collate([examples[kind](texts) for texts in (SENTENCES[:4], SENTENCES[4:6])])
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +26,7 @@ def emotions(sern_folder):
 def test_auto_model_gives_the_features_that_the_heads_read(kind, tmp_path):
     model, tokenizer = MODELS[kind](heads={"valence": {"problem_type": "regression"}})
     model.save_pretrained(tmp_path)
-    body, inputs = AutoModel.from_pretrained(tmp_path), batch(kind, tokenizer)
+    body, inputs = AutoModel.from_pretrained(tmp_path), collate(labelled_examples(model, tokenizer))
     del inputs["labels"]
     features = body(**inputs).last_hidden_state
     assert not body.head_weights()
@@ -69,7 +59,7 @@ def test_activation_checkpointing_keeps_less_and_gives_the_same_gradients(pretra
         with torch.autograd.graph.saved_tensors_hooks(
             lambda each: kept.append(each.numel()) or each, lambda each: each
         ):
-            loss = model.train()(**batch("sern", tokenizer)).loss
+            loss = model.train()(**collate(labelled_examples(model, tokenizer))).loss
         loss.backward()
         return sum(kept), model.get_input_embeddings().weight.grad
 
@@ -82,7 +72,7 @@ def test_activation_checkpointing_keeps_less_and_gives_the_same_gradients(pretra
 def test_forward_refuses_a_misspelt_argument(kind):
     model, tokenizer = MODELS[kind]()
     with pytest.raises(TypeError, match="lables"):
-        model(**batch(kind, tokenizer), lables=torch.zeros(2))
+        model(**collate(labelled_examples(model, tokenizer)), lables=torch.zeros(2))
 
 
 def replica(module):
@@ -99,7 +89,7 @@ def replica(module):
 @pytest.mark.parametrize("kind", MODELS)
 def test_data_parallel_gives_the_loss_of_one_device(kind, pretrained, monkeypatch):
     model, tokenizer = MODELS[kind](pretrained=pretrained)
-    inputs = batch(kind, tokenizer)
+    inputs = collate(labelled_examples(model, tokenizer))
     count = inputs["labels"].ne(-100).sum()
     expected = model(**inputs, num_items_in_batch=count)
     monkeypatch.setattr(torch.nn.parallel._functions.Scatter, "apply", lambda _, __, dim, each: each.chunk(2, dim))

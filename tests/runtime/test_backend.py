@@ -4,7 +4,7 @@ import numpy as np
 import onnx
 import pytest
 import torch
-from tiny import FADING, SENTENCES, tiny_han, tiny_mind, tiny_sern
+from tiny import FADING, SENTENCES, numbers, tiny_han, tiny_mind, tiny_sern
 from transformers import pipeline
 
 from hf_sern.runtime import export
@@ -15,13 +15,6 @@ DIALOGS = [SENTENCES * 3, ["", "fine " * 40], SENTENCES[:1]]
 
 def build(parts, task="dialog-emotion", **options):
     return pipeline(task, model=parts[0], tokenizer=parts[1], **options)
-
-
-def numbers(results):
-    """Every float in a result, however nested."""
-    if isinstance(results, dict | list):
-        return [x for value in (results.values() if isinstance(results, dict) else results) for x in numbers(value)]
-    return [results] if isinstance(results, float) else []
 
 
 def gap(first, second):
