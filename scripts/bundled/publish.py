@@ -1,4 +1,4 @@
-"""Push the bundled models to the Hub, as OWNER/sern-dialog-emotion and OWNER/han-narrative-sentiment."""
+"""Push the bundled models to the Hub, as OWNER/sern-dialog-emotion and so on."""
 
 import argparse
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from huggingface_hub import whoami
 
 from hf_sern.hub.checkpoints import push
-from hf_sern.tasks import TASKS
+from hf_sern.tasks import PRETRAINED, TASKS
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -16,10 +16,7 @@ def main(argv: Sequence[str] | None = None) -> None:
     arguments = parser.parse_args(argv)
     owner = arguments.owner or whoami()["name"]
     for name, task in TASKS.items():
-        if task.bundled:
-            if not task.bundled.is_dir():
-                raise SystemExit(f"{task.bundled} is missing; `python -m bundled` makes it.")
-            print(push(task.bundled, f"{owner}/{task.model_class.config_class.model_type}-{name}", arguments.public))
+        print(push(PRETRAINED / name, f"{owner}/{task.architecture.lower()}-{name}", arguments.public))
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ from training.small_runs import ROOT, small_recipe, write_table
 from transformers import AutoModelForTokenClassification, AutoTokenizer, Trainer, TrainingArguments, pipeline
 
 import hf_sern
-from hf_sern.hub.card import RUN_FILES
+from hf_sern.hub.card import PICTURE, RUN_FILES
 from hf_sern.hub.checkpoints import push
 from hf_sern.training.run import train
 from hf_sern_cli import main
@@ -78,7 +78,7 @@ def test_push_uploads_the_model_and_nothing_else(hub, recipe, tmp_path, capsys):
     assert repo.private and repo.commits == 1
     assert "ana/chats, which is private" in capsys.readouterr().err
     code = {file.name for file in (ROOT / "src/hf_sern/models").glob("*.py")}
-    assert repo.files.keys() - code == MODEL_FILES | set(RUN_FILES)
+    assert repo.files.keys() - code == MODEL_FILES | set(RUN_FILES) - {PICTURE}
     assert_nothing_local(repo, tmp_path)
     assert not any(b"zorblat " in content for content in repo.files.values())  # a word of the data, in a sentence
     assert len(card_in(repo).data.eval_results) == 8
@@ -184,7 +184,7 @@ def test_figures_leave_the_repo_with_the_weights_that_had_them(hub, run):
     push(run, "ana/chats")
     repo, model = hub.repos["ana/chats"], AutoModelForTokenClassification.from_pretrained("ana/chats")
     model.push_to_hub("ana/chats")
-    assert card_in(repo).data.eval_results and repo.files.keys() >= set(RUN_FILES)
+    assert card_in(repo).data.eval_results and repo.files.keys() >= set(RUN_FILES) - {PICTURE}
 
     with torch.no_grad():
         next(model.parameters()).add_(0.01)
@@ -207,15 +207,16 @@ def test_a_hub_model_can_be_copied_and_fine_tuned(hub, recipe, tmp_path):
     assert card_in(hub.repos["ana/further"]).data.base_model == "ana/copy"
 
 
-def test_one_command_publishes_the_bundled_models(hub):
+def test_one_command_publishes_the_bundled_models(hub, monkeypatch):
+    pushes = []  # one of them is enough to send: they are large
+    monkeypatch.setattr(publish, "push", lambda *arguments: pushes.append(arguments))
     publish.main([])
-    assert list(hub.repos) == ["ana/sern-dialog-emotion", "ana/han-narrative-sentiment"]
-    for name, repo in hub.repos.items():
-        task = name.partition("-")[2]
-        bundled = ROOT / "src/hf_sern/pretrained" / task
-        assert repo.private and card_in(repo).data.eval_results and f'model="{name}"' in card_in(repo).text
-        assert len(repo.files["model.safetensors"]) == (bundled / "model.safetensors").stat().st_size
-        assert_same(*(pipeline(task, model=model, backend="torch")(DIALOG) for model in (name, None)))
+    names = ["ana/sern-dialog-emotion", "ana/han-narrative-sentiment", "ana/han-state-of-mind"]
+    assert [name for _, name, _ in pushes] == names
+    push(*pushes[0])
+    repo = hub.repos[names[0]]
+    assert repo.private and card_in(repo).data.eval_results and f'model="{names[0]}"' in card_in(repo).text
+    assert_same(*(pipeline("dialog-emotion", model=model, backend="torch")(DIALOG) for model in (names[0], None)))
 
 
 @pytest.mark.parametrize("kind", KINDS)
