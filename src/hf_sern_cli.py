@@ -159,7 +159,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     args = parse(sys.argv[1:] if argv is None else argv)
     try:
         if argv is None:  # the process is ours, and not a Python caller's
-            import_module("hf_sern.stopping").stop_cleanly()
+            import_module("hf_sern.stopping").stop_cleanly(runs_for_days=args.command == serve.__name__)
         import_module(f"hf_sern.commands.{args.command}").run(args)
         sys.stdout.flush()
     except BrokenPipeError:

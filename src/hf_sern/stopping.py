@@ -9,20 +9,25 @@ import shutil
 import signal
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT") if hasattr(signal, name)]
 _owners: dict[Path, int] = {}  # each folder's process: a forked worker must not remove its parent's
 
 
-def stop_cleanly() -> None:
-    """For a whole process. Whatever any library puts in the temporary folder goes with it."""
+def stop_cleanly(runs_for_days: bool) -> None:
+    """For a whole process. Whatever any library puts in the temporary folder goes with it.
+
+    A process that `runs_for_days` gets no temporary folder of its own, since the system clears out old ones.
+    """
     for number in _SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:  # as nohup sets it
             signal.signal(number, _stop)
     atexit.register(_remove_all)
-    tempfile.tempdir = str(_new_folder(Path(tempfile.gettempdir())))
+    if not runs_for_days:
+        with suppress(FileNotFoundError):  # a read-only system has no temporary folder, and a small file needs none
+            tempfile.tempdir = str(_new_folder(Path(tempfile.gettempdir())))
 
 
 @contextmanager
