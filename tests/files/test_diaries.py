@@ -26,6 +26,12 @@ def people(save):
         "[2024-03-{}]",
         "2024年3月{}日",
         "Date: {} Mar 2024",
+        "2024年3月{}日(木)",
+        "2024年3月{}日 星期四",
+        "{} марта 2024 г.",
+        "## Thu 3/{}/24",
+        "## Day 3 - 2024-03-{}",
+        "## March\n### 2024-03-{}",
     ],
 )
 def test_a_date_over_each_entry_newest_first(people, heading):
@@ -49,11 +55,43 @@ def test_a_story_without_date_headings_is_one_narrative(save, story):
 
 @pytest.mark.parametrize("folder", ["diary/", "diary.zip"])
 @pytest.mark.parametrize(
-    "name", ["2024-03-{}.md", "Beach {}.03.2024.txt", "202403{}.txt", "2024/03/{}.md", "March {}, 2024.txt"]
+    "name",
+    [
+        "2024-03-{}.md",
+        "Beach {}.03.2024.txt",
+        "202403{}.txt",
+        "2024/03/{}.md",
+        "2024/March/{}.md",
+        "March {}, 2024.txt",
+    ],
 )
 def test_a_folder_of_dated_files_is_one_diary(people, folder, name):
     files = {name.format(15): f"---\ntags: [a]\n---\n{ENTRIES[1]}", name.format(14): ENTRIES[0], "photo.jpg": b"\xff"}
     assert people(files, folder) == [(None, DAYS, ENTRIES)]
+
+
+@pytest.mark.parametrize("top", ["---\ntitle: x\ndate: '2024-03-{}'\n---\n", "# 2024-03-{}\n"])
+def test_files_that_have_their_dates_inside_are_one_diary(people, top):
+    files = {"a.md": top.format(15) + ENTRIES[1], "b.md": top.format(14) + ENTRIES[0]}
+    assert people(files, "diary/") == [(None, DAYS, ENTRIES)]
+
+
+def test_an_entry_on_each_line(people):
+    assert people("2024-03-14 Rain.\n2024-03-15 Sun.\n", "diary.txt") == [(None, DAYS, ["Rain.", "Sun."])]
+
+
+def test_day_ones_text_export_without_the_weather(people):
+    entry = "\tDate:\tMarch {}, 2024 at 9:15:00\u202fPM GMT+1\n\tWeather:\t5°C Cloudy\n\n{}\n\n"
+    assert people(entry.format(14, "Rain.") + entry.format(15, "Sun."), "Journal.txt") == [
+        (None, [f"{day}T21:15:00+01:00" for day in DAYS], ["Rain.", "Sun."])
+    ]
+
+
+def test_a_diary_is_not_taken_for_a_dialog(dialogs, caplog):
+    with pytest.raises(ValueError, match=r"Day One journal, which holds no dialog\. --task state-of-mind"):
+        dialogs({"entries": [{"creationDate": "2024-03-15T02:30:00Z", "text": "Sun."}]}, "Journal.json")
+    assert len(dialogs("## 2024-03-15\nSun.\n", "diary.md")) == 2
+    assert "looks like a diary" in caplog.text
 
 
 def test_folders_are_people_unless_they_are_years_or_months(people):

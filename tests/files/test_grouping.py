@@ -37,6 +37,26 @@ def test_usual_names_of_a_dialog(dialogs, column):
     assert dialogs(table(f"{column},text", "1,a", "2,b", "1.0,c"), key="text") == [["a", "c"], ["b"]]
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Support Case ID,Created By,Sent,Body",
+        "id,speaker,time,text",
+        "order_id,from,sent_on,text",
+        "Vorgang,Absender,Zeitstempel,Nachricht",
+        "ID du ticket,Auteur,Horodatage,Texte",
+    ],
+)
+def test_help_desks_own_names(dialogs, header):
+    rows = "7,Jon,2024-03-15 10:16,b\n7,Ida,2024-03-15 10:15,a\n8,Kai,2024-03-15 10:15,c\n"
+    assert dialogs(f"{header}\n{rows}") == [["Ida: a", "Jon: b"], ["Kai: c"]]
+
+
+@pytest.mark.parametrize("ids", ["1234", "1212", "1123", "1111"])
+def test_an_id_of_rows_is_no_dialog(dialogs, ids):
+    assert len(dialogs("id,speaker,text\n" + "".join(f"{each},Ida,a\n" for each in ids))) == 1
+
+
 def test_ids_that_differ_in_case(dialogs, save):
     assert len(dialogs(table("case_id,text", "5003000000D8cuI,a", "5003000000D8cui,b"))) == 2
     with pytest.raises(ValueError, match=r"'c-1' .*line 2.* and 'C-1' .*line 3.* may be one dialog or two"):

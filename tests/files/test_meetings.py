@@ -35,11 +35,39 @@ def written(template, separator=""):
         ("", "{n}\n00:00:0{n},000 --> 00:00:0{n},900\n{name}: {text}\n"),
         ("", "[00:0{n}.000 --> 00:0{n}.900]  {name}: {text}\n"),
         ("", "0:00:0{n}.000,0:00:0{n}.900\n{name}: {text}\n\n"),
+        ("", "0:00:0{n}.000,0:00:0{n}.900\n({name})\n{text}\n\n"),
+        ("WEBVTT\n\n", '{n} "{name}" (1234)\n00:0{n}.000 --> 00:0{n}.900\n{text}\n\n'),
+        ("", "[{n}.00s -> {n}.90s] {name}: {text}\n"),
+        ("", "{name}\n0:0{n}\n{text}\n\n"),
+        ("", "{name}\n  9:15:0{n} PM\n{text}\n"),
+        ("", "{name} to Everyone 9:15:0{n} PM\n{text}\n"),
+        ("Audio file\ncall.mp3\n", "00:00:0{n} {name}\n{text}\n"),
+        ("", "{name}, [Mar 15, 2024 at 10:15:0{n} AM]:\n{text}\n\n"),
+        ("", "10:15:0{n} From {name} to Everyone:\n\t{text}\n\tKai, Lu:👍\n"),
     ],
 )
 def test_every_layout_gives_the_same_turns(dialogs, title, template):
     assert dialogs(title + written(template), "call.txt") == [SAID]
     assert [time[-2:] for time in dialogs(title + written(template), "call.txt", "time")[0]] == ["01", "02", "03"]
+
+
+def test_an_offset_alone_goes_on_with_the_last_speaker(dialogs):
+    assert dialogs("0:01\nHm.\n\nIda  0:02\nIt sank at\n9:30\n\n0:04\nSadly.\n\nJon  0:05\nOh.\n", "otter.txt") == [
+        ["A: Hm.", "Ida: It sank at\n9:30", "Ida: Sadly.", "Jon: Oh."]
+    ]
+
+
+def test_google_meet(dialogs):
+    top = "Call (2024-03-15 10:15 GMT): Transkript\nTeilnehmer\nIda de Wit, Jon, Kai\nTranskript\nIt may hold errors.\n"
+    content = top + "\n".join([*SAID[:2], "00:05:00", SAID[2], "Meeting ended after 00:06:00 👋"])
+    assert dialogs(content, "call.txt") == [SAID]
+    assert dialogs(content, "call.txt", "time") == [["00:00:00", "00:00:00", "00:05:00"]]
+
+
+def test_several_voices_in_one_cue_and_a_title_at_its_end(dialogs):
+    cues = ["<v Ida>Who?</v> <v Jon>It was Mr.</v>", "<v Jon>Lu.</v>"]
+    content = "WEBVTT\n\n" + "".join(f"00:0{n}.000 --> 00:0{n}.900\n{cue}\n\n" for n, cue in enumerate(cues))
+    assert dialogs(content, "call.vtt") == [["Ida: Who?", "Jon: It was Mr. Lu."]]
 
 
 def test_zooms_reactions_and_quotes_are_nobodys_words(dialogs):
@@ -87,6 +115,7 @@ def test_youtubes_rolling_lines_are_read_once(dialogs):
     ("key", "segment"),
     [
         ("segments", lambda at: {"start": at, "end": at + 1}),
+        ("segments", lambda at: {"start": f"00:01:{at - 60:02}", "end": f"00:01:{at - 59:02}"}),
         ("chunks", lambda at: {"timestamp": [at, at + 1 if at < 63 else None]}),
         ("transcription", lambda at: {"offsets": {"from": at * 1000, "to": at * 1000 + 900}}),
     ],
@@ -103,6 +132,14 @@ def test_whispers_table_and_bare_list_of_segments(dialogs):
     table = "start\tend\ttext\n61000\t62000\tThe boat\n62000\t63000\thas sunk.\n"
     assert dialogs(segments, "talk.json") == dialogs(table, "talk.tsv") == [["A: The boat has sunk."]]
     assert dialogs(table, "talk.tsv", "time") == [["00:01:01"]]
+    assert dialogs(table.replace("000", ".0"), "talk.tsv", "time") == [["00:01:01"]]
+    named = [segment | {"id": 1, "speaker": "S0"} for segment in segments]
+    assert dialogs(named, "talk.json") == [["S0: The boat has sunk."]]
+
+
+def test_chunks_are_not_read_beside_the_same_words_with_speakers(dialogs):
+    chunk = {"timestamp": [0, 1], "text": "Hi."}
+    assert dialogs({"speakers": [chunk | {"speaker": "S0"}], "chunks": [chunk]}, "talk.json") == [["S0: Hi."]]
 
 
 def word(tmp_path, paragraphs=(), table=()):

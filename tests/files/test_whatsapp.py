@@ -104,6 +104,12 @@ def test_old_exports_have_no_year(dialogs, opening):
     assert dialogs(f"{opening}Ida: Hi\n{opening}Jon: Ho\n", "chat.txt") == [["Ida: Hi", "Jon: Ho"]]
 
 
+@pytest.mark.parametrize("time", ["15/03, 21:05", "3/15, 9:05\u202fPM", "15.3., 21:05", "2024-03-15, 21 h 05 min 01 s"])
+def test_copied_messages_mentions_and_an_admins_deletion(dialogs, time):
+    content = f"[{time}] Ida: Hi @\u2068Jon\u2069\n[{time}] Jon: This message was deleted by admin Ida\n"
+    assert dialogs(content, "chat.txt") == [["Ida: Hi @Jon"]]
+
+
 def test_a_pasted_chat_stays_in_its_message_and_clocks_may_go_back(dialogs):
     pasted = "Ida: Look\n[16/06/2023, 10:00:00] Kai: no"
     chat = f"29/10/2023, 02:59 - {pasted}\n29/10/2023, 02:01 - Jon: Rude\n29/10/2023, 02:02 - Ida: Yes\n"

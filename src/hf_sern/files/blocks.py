@@ -1,6 +1,6 @@
 """Text in which some lines open a message, an entry or a cue, and the others continue it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from .source import Source, too_long
@@ -13,11 +13,16 @@ def filled_sample(source: Source) -> list[str]:
     return [line.rstrip() for line in source.sample if line.strip()]
 
 
-def blocks(source: Source, opens: Callable[[str], Head | None]) -> Iterator[tuple[str, Head, list[str]]]:
-    """For each line of which `opens` makes something: its place, that thing, and the lines up to the next such."""
+def blocks(
+    source: Source, opens: Callable[[str], Head | None], rewritten: Iterable[str] | None = None
+) -> Iterator[tuple[str, Head, list[str]]]:
+    """For each line of which `opens` makes something: its place, that thing, and the lines up to the next such.
+
+    `rewritten` stands in for the source's own lines.
+    """
     lines: list[str] = []
     place, head, length = "", None, 0
-    for number, line in enumerate(source.lines(), 1):
+    for number, line in enumerate(rewritten or source.lines(), 1):
         line = line.rstrip()
         if (found := opens(line)) is not None:
             if head is not None:

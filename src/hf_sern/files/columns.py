@@ -1,9 +1,11 @@
 """Which column of a user's table holds what, and what to call the columns that we add."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 _DIALOG_NOUNS = "case ticket call interaction incident issue meeting interview transcript room channel scene contact"
+_DIALOG_NOUNS += " request complaint inquiry enquiry order booking vorgang fall gespräch anfrage caso dossier"
 _ID_SUFFIXES = "id number no nr num key ref reference uuid sid"
 
 
@@ -25,6 +27,8 @@ _USUAL_NAMES = {
         "full_text tweet tweet_text comment_text comment_body message_body review_text entry_text contents",
         "entry journal diary post feedback",
         "note notes",
+        "nachricht mensaje mensagem messaggio bericht texto texte testo tekst сообщение текст 消息 本文 メッセージ",
+        "inhalt contenido conteúdo contenu kommentar comentario comentário commentaire commento eintrag 内容",
     ),
     "speaker": (
         "speaker speaker_name",
@@ -33,7 +37,9 @@ _USUAL_NAMES = {
         "role",
         "name user_id participant_id person_id",
         "speaker_label screen_name from_name",
-        "sender_type author_type speaker_role sender_role author_role",
+        "sender_type author_type speaker_role sender_role author_role created_by sent_by from_user",
+        "sprecher absender autor auteur autore remitente remetente expéditeur mittente afzender hablante locuteur "
+        "spreker автор отправитель 发送者 送信者",
     ),
     "dialog": (
         "dialog_id dialogue_id conversation_id conv_id convo_id chat_id",
@@ -43,6 +49,7 @@ _USUAL_NAMES = {
         _ids("dialog dialogue conversation conv convo chat"),
         *map(_ids, _ranked(f"thread session {_DIALOG_NOUNS}")),
         "case chat_name",
+        "vorgang gespräch konversation unterhaltung conversación conversacion conversa conversazione gesprek caso",
     ),
     "label": ("label emotion emotion_label true_label gold_label", "labels sentiment", "class target gold"),
     "split": ("split partition", "set subset"),
@@ -57,17 +64,18 @@ _USUAL_NAMES = {
     ),
     "time": _ranked(
         "timestamp timestamp_ms date_time message_time message_timestamp sent_at sent_time time created_at created "
-        "created_utc created_time create_time created_on posted_at published_at ts start_time start uhrzeit heure hora"
+        "created_utc created_time create_time created_on posted_at published_at ts start_time start uhrzeit heure hora "
+        "sent_on sent received_at received date_and_time time_sent zeitstempel zeit horodatage fecha_y_hora ora 时间"
     ),
     "date": _ranked(
         "full_date date message_date entry_date sent_date date_sent created_date creation_date date_created datum "
-        "fecha day"
+        "fecha day дата 日期 日付"
     ),
     "baseline": ("baseline baseline_label",),
-    "id": ("tweet_id", "comment_id", "id", "message_id", "narrative_id", "status_id", "post_id", "uid", "row_id"),
+    "id": _ranked("tweet_id comment_id id message_id narrative_id status_id post_id uid row_id id_str"),
     "parent": _ranked(
         "in_response_to_tweet_id in_reply_to_tweet_id in_reply_to_status_id in_reply_to_id in_reply_to "
-        "parent_tweet_id parent_comment_id parent_id"
+        "parent_tweet_id parent_comment_id parent_id in_reply_to_status_id_str"
     ),
 }
 _HEADER_ROLES = [role for role in _USUAL_NAMES if role not in ("time", "date")]  # "day" and "time" are common in prose
@@ -82,6 +90,11 @@ _RANKS = {
     role: {plain_name(name): rank for rank, group in reversed(list(enumerate(groups))) for name in group.split()}
     for role, groups in _USUAL_NAMES.items()
 }
+# A help desk's own words may stand before a dialog's id, as in "Support Case ID", or after it, as in "ID du ticket".
+_LONGER_DIALOG_ID = re.compile(
+    rf".+(?:dialog|dialogue|conversation|chat|thread|session|ticket|transcript|(?<!use)(?<!test)case)"
+    rf"(?:{_ID_SUFFIXES.replace(' ', '|')})|id(?:de|du|da|do|dela|del)?(?:conversa\w*|ticket|chat|caso)"
+)
 
 
 def is_usual_name(name: object, role: str | None = None) -> bool:
@@ -102,6 +115,8 @@ def find_column(columns: Iterable[str], role: str, chosen: str | None = None, re
     if chosen is None:
         ranks = {column: _RANKS[role][plain_name(column)] for column in columns if is_usual_name(column, role)}
         matches = [column for column, rank in ranks.items() if rank == min(ranks.values())]
+        if role == "dialog" and not matches:
+            matches = [column for column in columns if _LONGER_DIALOG_ID.fullmatch(plain_name(column))]
     elif chosen and chosen in columns:
         return chosen
     else:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from pathlib import Path, PurePosixPath
 
 from .apps import JSON_APPS
 from .apps.app import Folder
 from .archives import open_members
-from .diaries import date_in_name, dated_files, read_diary
+from .diaries import date_in_front_matter, date_in_name, dated_files, read_diary
 from .formats import SUFFIXES, as_text_if_word, is_archive, open_table
 from .source import Source
 from .table import Options, Table
@@ -71,14 +72,20 @@ class _Opener:
         if is_archive(source):
             yield from self._zip(source)
             return
-        is_entry = self.narratives and source.suffix in _ENTRY_SUFFIXES and not self.options.get("format")
-        if is_entry and (date := date_in_name(source, self.times)):
+        if self.narratives and source.suffix in _ENTRY_SUFFIXES and not self.options.get("format"):
             source = as_text_if_word(source.afresh())
-            diary = read_diary(source)
-            if not diary or sum(1 for _ in diary) < 2:  # else the name merely says when the diary began
+            if date := self._date_of_entry(source):
                 self.entries.append((date, source.name, source.afresh()))
                 return
         yield open_table(source.afresh(), self.options, self.narratives)
+
+    def _date_of_entry(self, source: Source) -> str | None:
+        """None if the file is not one entry. The name of a file with several merely says when they begin."""
+        headings = [row.values["date"] for row in islice(read_diary(source) or (), 2)]
+        if len(headings) > 1:
+            return None
+        date = date_in_name(source, self.times) or date_in_front_matter(source, self.times)
+        return date or next(filter(self.times.read, headings), None)
 
     def _zip(self, source: Source) -> Iterator[Table]:
         outside, self.entries = self.entries, []

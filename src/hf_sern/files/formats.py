@@ -1,6 +1,6 @@
 """Choosing the reader for one file."""
 
-from .apps import JSON_APPS, TABLE_APPS, TEXT_APPS, App
+from .apps import JSON_APPS, TABLE_APPS, TEXT_APPS, App, dayone
 from .archives import ZIP_MAGIC, member_names
 from .blocks import filled_sample
 from .delimited import delimited_header, read_delimited
@@ -24,6 +24,7 @@ _REMEDIES |= dict.fromkeys((".html", ".htm"), "Export it as JSON or plain text."
 _REMEDIES |= dict.fromkeys((".ods", ".numbers"), "Save it as .xlsx or CSV.")
 _REMEDIES |= dict.fromkeys((".ass", ".ssa", ".ttml"), "Save it as .srt or .vtt.")
 _REMEDIES |= dict.fromkeys((".gz", ".bz2", ".xz", ".7z", ".rar", ".tar"), "Unpack it first.")
+_DIARY_TASKS = "--task state-of-mind or narrative-sentiment reads its entries."
 _TITLES = ("Transcript", "Transcription", "Story", "Essay", "Review", "Narrative", "Diary", "Journal", "Notes")
 
 
@@ -45,6 +46,8 @@ def open_table(source: Source, options: Options, narratives: bool = False) -> Ta
             return read_excel(source, options.get("sheet"), text_column)
         case "json" | "jsonl":
             export = None if format else _export(source, JSON_APPS, first_record(source))
+            if export and export.kind == dayone.APP.kind and not narratives:
+                raise ValueError(f"{source.name} is {export.kind}, which holds no dialog. {_DIARY_TASKS}")
             if export and text_column in (None, *export.columns):
                 return export
             return records_table(source.name, json_records(source), text_column)
@@ -60,8 +63,15 @@ def open_table(source: Source, options: Options, narratives: bool = False) -> Ta
             return read_diary(source) or read_text(source)
         case None:
             export = _export(source, TEXT_APPS, filled_sample(source))
-            return export or (read_transcript(source) if is_transcript(source) else read_lines(source))
+            return export or (read_transcript(source) if is_transcript(source) else _lines(source))
     raise ValueError(f"Unknown format {format!r}. Choose one of {', '.join(FORMATS)}.")
+
+
+def _lines(source: Source) -> Table:
+    table = read_lines(source)
+    if source.suffix in (".md", ".markdown") and read_diary(source):
+        table.notes.append(f"{source.name} looks like a diary. {_DIARY_TASKS}")
+    return table
 
 
 def as_text_if_word(source: Source) -> Source:

@@ -4,7 +4,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from hf_sern.models.engine_turns import MAX_SPEAKERS
@@ -19,6 +19,7 @@ from .times import DAY_FIRST
 
 # Comments and reviews: at least so many rows, with such shares of the authors, and of the rows, appearing once.
 _CROWD_ROWS, _CROWD_AUTHORS, _CROWD_SHARE = 10, 0.75, 0.4
+_IDS_OF_DIALOGS = 0.7  # ids for each row, at most; with more, a few rows were merely repeated
 _REDDIT_KIND = re.compile(r"^t\d_")
 
 
@@ -54,6 +55,7 @@ class Grouping:
         self._rows: dict[str, array[int]] = {}
         self._speakers: Counter[str | None] = Counter()
         self._silent, self._reordered = 0, False
+        self._grouped_by = None if table.is_whole else self.reader.group_column
 
     @classmethod
     def of(cls, table: Table, task: Task, options: Options) -> "Grouping":
@@ -127,12 +129,7 @@ class Grouping:
         else:
             groups = _counted(len(self.groups), *(("dialog", "dialogs") if is_dialog else ("person", "people")))
             how = f"{rows} {'in' if is_dialog else 'of'} {groups}"
-            how += f" by {reader.group_column!r}" if reader.group_column and not self.is_whole else ""
-            how += (
-                f" by {reader.columns['parent']!r}"
-                if reader.has_threads and any(group.name for group in self.groups[:1])
-                else ""
-            )
+            how += f" by {self._grouped_by!r}" if self._grouped_by else ""
         if self._reordered:
             columns = [reader.columns["position"]] if self.ordering.has_positions else reader.time_columns
             how += f", in the order of {' and '.join(map(repr, columns)) or 'the replies'}"
@@ -141,7 +138,11 @@ class Grouping:
 
     def _named_groups(self) -> Mapping[str, Rows]:
         if self.reader.has_threads and (threads := self._threads()):
+            self._grouped_by = self.reader.columns["parent"]
             return threads
+        if self.reader.id_may_be_dialog and (runs := self._runs_of_one_id()):
+            self._grouped_by = self.reader.columns["id"]
+            return runs
         groups: dict[str, Rows] = {}
         spellings: dict[str, str] = {}
         for name, rows in self._rows.items():
@@ -153,6 +154,15 @@ class Grouping:
                 )
             groups[first] = rows if first == name else sorted([*groups[first], *rows])
         return groups
+
+    def _runs_of_one_id(self) -> dict[str, Rows]:
+        """An id that neighbouring rows share, and that never comes back, is a dialog's and not a row's."""
+        runs: dict[str, Rows] = {}
+        for own, rows in groupby(range(len(self)), lambda row: self.item(row).id):
+            if not own or own in runs:
+                return {}
+            runs[own] = array("i", rows)
+        return runs if 1 < len(runs) <= _IDS_OF_DIALOGS * len(self) else {}
 
     def _threads(self) -> dict[str, Rows]:
         """Posts under the id of the one that they all go back to, each after the post that it answers."""

@@ -53,6 +53,12 @@ class ItemReader:
         self.group_column = columns.get(self.group_role)
         self.time_columns = list(dict.fromkeys(columns[role] for role in ("date", "time") if role in columns))
         self.has_threads = not self.group_column and {"id", "parent"} <= columns.keys()
+        self.id_may_be_dialog = (
+            task.reads_dialogs
+            and not (self.group_column or self.has_threads)
+            and {"id", "speaker"} <= columns.keys()
+            and options.get("dialog_column") is options.get("id_column") is None
+        )
         self._limit = MAX_TURN_CHARACTERS if task.reads_dialogs else MAX_NARRATIVE_CHARACTERS
         # What the engine needs of a chat message. The role says who speaks, unless a name does, and marks what is no
         # part of the dialog. Beside a better column for the speaker, a role is a job title.
@@ -79,7 +85,7 @@ class ItemReader:
         group = self._group(row, self.group_column) if self.group_column else ""
         position = self._position(values[columns["position"]], place) if "position" in columns else None
         time = self._time(values) if self.time_columns else None
-        if self.task.reads_dialogs and not self.has_threads:
+        if self.task.reads_dialogs and not (self.has_threads or self.id_may_be_dialog):
             return Item(place, text, group, speaker, silent, position, time)
         baseline, own, parent = (
             cell_key(values[columns[role]]) if role in columns else "" for role in ("baseline", "id", "parent")

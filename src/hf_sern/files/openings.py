@@ -18,7 +18,9 @@ _NAME = re.compile(
 )
 _DRESSED_NAME = re.compile(r"\*\*([^*:\n]{1,60})(?::\*\*|\*\*:)|<[@+]?([^\s<>]{1,60})> ")  # in Markdown and IRC
 _HEADINGS = [
-    re.compile(rf"(?P<name>[^\s\[][^:\n]{{0,59}}?)(?:,? {{1,2}}\[| — | {{2,3}}|\t)(?:\w+ at )?(?P<time>{_TIME})\]?\s*"),
+    re.compile(
+        rf"(?P<name>[^\s\[][^:\n]{{0,59}}?)(?:,? {{1,2}}\[| — | {{2,3}}|\t)(?:\w+ at )?(?P<time>{_TIME})(?:\]:?)?\s*"
+    ),
     re.compile(rf"\[(?P<time>{_TIME})\] (?P<name>[^:\n]{{1,60}}?)\s*"),
 ]
 _SENTENCE_MARKS = re.compile(r"[!?;]|^\W*$")

@@ -13,9 +13,9 @@ DAY_FIRST, MONTH_FIRST = DATE_ORDERS = ("dmy", "mdy")
 
 NUMERIC_DATE = r"(\d{1,4})([./-]|[年년]) ?(\d{1,2})(?:[./-]|[月월]) ?(\d{1,4})[日일]?"
 _DATE = re.compile(rf"(?<![\d:]){NUMERIC_DATE}(?![\d:])")
-_CLOCK = r"(?<![\d+.:])(\d{1,2})(?:%s)(\d\d)(?:[:.](\d\d)(?!\d))?(?:[.,](\d+))?(?!\d)"
+_CLOCK = r"(?<![\d+.:])(\d{1,2})(?:%s)(\d\d)(?:(?:[:.]| min )(\d\d)(?!\d))?(?:[.,](\d+))?(?!\d)"
 _COLON_CLOCK, _ANY_CLOCK = re.compile(_CLOCK % ":"), re.compile(_CLOCK.replace("+.:", "+:") % "[:.]| ?h ?")
-_ZONE = re.compile(r"\s?(?:UTC|GMT)?([+-])([01]\d):?([0-5]\d)\b|\s?(?:Z|UTC|GMT)\b")
+_ZONE = re.compile(r"\s?(?:UTC|GMT)?([+-])([01]?\d)(?::?([0-5]\d)|(?<=[TC].\d)|(?<=[TC].\d\d))\b|\s?(?:Z|UTC|GMT)\b")
 _AM = re.compile(r"(?<![^\W\d])(?:a\.?\s?m|vorm|ص|π\.?μ|ÖÖ|pagi|SA)\b|上午|早上|凌晨|清晨|午前|오전|पूर्वाह्न|सुबह", re.I)
 _PM = re.compile(
     r"(?<![^\W\d])(?:p\.?\s?m|nachm|abends|mittags|tarde|noite|noche|م|μ\.?μ|ÖS|sore|malam|CH)\b"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from hf_sern.files.source import Source
@@ -30,6 +31,8 @@ def _local_time(entry: Record) -> str:
         return written
 
 
-APP = App(
-    "a Day One journal", lambda first: has_keys(first_of(first, "entries"), "creationDate"), _rows, in_order=False
-)
+def _recognises(first: Any) -> bool:
+    return has_keys(first_of(first, "entries"), "creationDate")
+
+
+APP = App("a Day One journal", _recognises, _rows, in_order=False)

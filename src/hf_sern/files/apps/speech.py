@@ -14,6 +14,7 @@ _PAUSE = 2.0  # seconds of silence that end a sentence, whatever its punctuation
 _LONGEST = 300  # characters after which speech without punctuation is cut
 _SOUND = re.compile(r"\[[^\[\]]*\]|\([^()]*\)|[♪♫\s]+")
 _SENTENCE_END = re.compile(r"[.!?…。！？؟।♪][\"'”’»)\]」]*$")
+_TITLE = re.compile(r"\b(?:Mr|Mrs|Ms|Dr|Prof|Sr|Sra|Mme)\.$")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3000-\u30ff\u4e00-\u9fff\uff00-\uffef]")  # Thai, Japanese and Chinese
 
 
@@ -41,6 +42,11 @@ def turns(cues: Iterable[Cue]) -> Iterator[Row]:
         yield _row(turn)
 
 
+def seconds(offset: str) -> float:
+    """Of 62.5, 01:02,5 or 0:01:02.5."""
+    return sum(float(part) * 60**at for at, part in enumerate(reversed(offset.replace(",", ".").split(":"))))
+
+
 def joined(lines: Iterable[str]) -> str:
     """Wrapped lines as one."""
     pieces: list[str] = []
@@ -56,7 +62,7 @@ def _goes_on(turn: Cue, cue: Cue) -> bool:
     if not turn.text or _SOUND.fullmatch(turn.text) or _SOUND.fullmatch(cue.text):
         return False
     trails_off = turn.text.endswith(("...", "…")) and (cue.text.startswith(("...", "…")) or cue.text[:1].islower())
-    return trails_off or not _SENTENCE_END.search(turn.text)
+    return trails_off or bool(_TITLE.search(turn.text)) or not _SENTENCE_END.search(turn.text)
 
 
 def _row(turn: Cue) -> Row:

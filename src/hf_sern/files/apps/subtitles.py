@@ -14,20 +14,22 @@ from hf_sern.files.openings import is_name
 from hf_sern.files.source import Source
 
 from .app import App
-from .speech import Cue, joined, turns
+from .speech import Cue, joined, seconds, turns
 
-_OFFSET = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,7})?"
-_TIMING = re.compile(rf"\s*\[?({_OFFSET})(?: *--> *|,(?=\d+:))({_OFFSET})(?:\]\s*(?P<text>.*)|\s.*)?")
+_OFFSET = r"((?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,7})?|\d{1,6}\.\d{1,3}(?=s))s?"
+_TIMING = re.compile(rf"\s*\[?{_OFFSET}(?: *--?> *|,(?=\d+:)){_OFFSET}(?:\]\s*(?P<text>.*)|\s.*)?")
+_WEBEX_ID = re.compile(r'\d+ "(.{1,80})" \(\d+\)')
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _TAG = re.compile(r"</?(?:[ibuvc]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
-_NAME = re.compile(r"\[?([^\s:\[\]][^:\[\]]{0,59}?)\]?(?::(?: |$)|：)")
+_NAME = re.compile(r"\[?([^\s:\[\]][^:\[\]]{0,59}?)(?:\]?(?::(?: |$)|：)|(?<=\d)\] )")  # or "[Speaker 1] "
+_MEET_NAME = re.compile(r"\(([^()]{1,60})\)")
 _CHANGE = re.compile(r"(?:[-–—]|>>) ?(?=[^\s\d-])")  # a dash or chevrons before another voice
 
 
 def _recognises(lines: list[str]) -> bool:
     return (
         lines[0].startswith("WEBVTT")
-        or any("-->" in line and _TIMING.fullmatch(line) for line in lines[:5])
+        or any("->" in line and _TIMING.fullmatch(line) for line in lines[:5])
         or (len(lines) > 1 and bool(_TIMING.fullmatch(lines[0])))
     )
 
@@ -37,17 +39,22 @@ def _cues(source: Source) -> Iterator[Cue]:
     firsts = [sample[at + 1 : at + 3] for at, line in enumerate(sample[:-1]) if _TIMING.fullmatch(line)]
     has_name_lines = source.suffix not in (".srt", ".vtt", ".sbv") and _has_name_lines(firsts)
     rolls = any("><c>" in line for line in sample)  # YouTube repeats each line at the top of the next cue
+    is_from_meet = all(len(lines) > 1 and _MEET_NAME.fullmatch(lines[0]) for lines in firsts[:-1] or [[]])
     is_speaker, shown = _speaker_test(sample, len(firsts)), ""
+    above = list(takewhile(lambda line: not _TIMING.fullmatch(line), sample))
     for place, timing, lines in blocks(source, _TIMING.fullmatch):
-        speaker = None
+        named = _WEBEX_ID.fullmatch(above[-1]) if above else None
+        speaker, above = named and named[1], lines
         lines = [timing["text"]] if timing["text"] else _own_lines(lines)
-        if has_name_lines and lines:
+        if is_from_meet and lines[1:] and (named := _MEET_NAME.fullmatch(lines[0])):
+            speaker, lines = named[1], lines[1:]
+        elif has_name_lines and lines:
             speaker, *lines = lines
         if rolls:
             lines = [line for line in lines if _TAG.sub("", line).strip() != shown]
             shown = _TAG.sub("", lines[-1]).strip() if lines else shown
         for name, is_change, texts in _voices(lines, is_speaker):
-            yield Cue(place, _seconds(timing[1]), _seconds(timing[2]), name or speaker, joined(texts), is_change)
+            yield Cue(place, seconds(timing[1]), seconds(timing[2]), name or speaker, joined(texts), is_change)
 
 
 def _own_lines(lines: list[str]) -> list[str]:
@@ -63,7 +70,7 @@ def _is_id(line: str) -> bool:
 
 def _voices(lines: list[str], is_speaker: Callable[[str], bool]) -> list[tuple[str | None, bool, list[str]]]:
     voices: list[tuple[str | None, bool, list[str]]] = []
-    for line in lines:
+    for line in (part for whole in lines for part in re.split(r"(?<=</v>)\s*(?=<v)", whole)):
         voice = _VOICE.search(line)
         name, text = voice and html.unescape(voice[1]).strip(), html.unescape(_TAG.sub("", line)).strip()
         if change := _CHANGE.match(text):
@@ -97,10 +104,6 @@ def _has_name_lines(firsts: list[list[str]]) -> bool:
         for lines in firsts
     )
     return named > 0.8 * len(firsts)
-
-
-def _seconds(offset: str) -> float:
-    return sum(float(part) * 60**at for at, part in enumerate(reversed(offset.replace(",", ".").split(":"))))
 
 
 APP = App("subtitles", _recognises, lambda source: turns(_cues(source)))

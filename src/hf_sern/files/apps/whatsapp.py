@@ -15,7 +15,7 @@ from .whatsapp_notices import own_words
 # A date and a clock in either order, with a locale's own words, such as "klo" or "p. m.", between and after them.
 _NUMBERS = r"\d{1,4}\W{0,2}[./年년-]\W{0,2}\d{1,2}\W{0,2}[./月월-]\W{0,2}\d{1,4}"
 _DATE = rf"(?:{_NUMBERS}|(?:[^\W\d]{{3,9}}\.? \d\d?|\d\d? [^\W\d]{{3,9}}\.?)(?:,? \d{{4}})?)"  # until 2015, "Jun 17"
-_CLOCK = r"\d{1,2}(?:[:.]| h )\d\d(?:[:.]\d\d)?"
+_CLOCK = r"\d{1,2}(?:[:.]| h )\d\d(?:(?:[:.]| min )\d\d)?"
 _WORDS = r"[^\d\[\]:-]"
 _STAMP = rf"{_DATE}{_WORDS}{{1,20}}{_CLOCK}{_WORDS}{{0,20}}?|{_CLOCK}{_WORDS}{{1,12}}{_DATE}"
 _START = r"(?P<mark>[\u200e\u200f\u202a\u202b]*)"
@@ -23,6 +23,7 @@ _LAYOUTS = [
     re.compile(rf"{_START}\[\W?(?P<time>{_STAMP})\] (?P<rest>.*)"),  # iPhone
     re.compile(rf"{_START}(?P<time>{_STAMP})\s[-–]\s(?P<rest>.*)"),  # Android
     re.compile(rf"{_START}(?P<time>{_DATE},? {_CLOCK}(?:\s[AaPp]\.?\s?[Mm]\.?)?): (?P<rest>.*)"),  # iPhone, until 2017
+    re.compile(rf"{_START}\[(?P<time>\d\d?[./-]\d\d?\.?,? {_CLOCK}{_WORDS}{{0,8}})\] (?P<rest>.*)"),  # copied
 ]
 _NAMED = re.compile(r"(?P<name>[^:]{1,70}):(?: (?P<text>.*))?")
 _MAX_NAME_WORDS = 8

@@ -8,6 +8,7 @@ from hf_sern.files.cells import unmarked
 _MARK = "\u200e"
 _PHRASES = """
     this message was deleted | you deleted this message | waiting for this message | null | live location shared
+    waiting for this message. this may take a while | you deleted this message as admin
     missed voice call | missed video call | missed group voice call | missed group video call
     image omitted | video omitted | audio omitted | sticker omitted | gif omitted | document omitted
     diese nachricht wurde gelöscht | du hast diese nachricht gelöscht | verpasster sprachanruf | verpasster videoanruf
@@ -30,6 +31,8 @@ _PHRASES = """
     삭제된 메시지입니다
 """
 _NOTICES = {phrase.strip() for phrase in re.split(r"[|\n]", _PHRASES)}
+_DELETED_BY_ADMIN = "This message was deleted by admin"
+_MENTION = re.compile("@\u2068([^\u2068\u2069]*)\u2069")
 _LOCATION_OR_POLL = re.compile(
     r"\w+ ?: https://maps\.google\.com/\?q=\S+|[^\W\d]+ ?:\n.*\n[^\W\d]+ ?: .* \(\d+ \w+\)\s*", re.DOTALL
 )
@@ -58,9 +61,8 @@ def own_words(text: str, has_attachment: bool) -> str:
     if has_attachment or text.startswith(_MARK) or f" {_MARK}<" in text:
         caption = text.partition(_MARK)[0].strip()
         return "" if _DOCUMENT.fullmatch(caption) else caption
-    is_notice = not caption and first.rstrip(".。").lower() in _NOTICES
-    return (
-        ""
-        if is_notice or (len(text) < 2000 and ":" in first and _LOCATION_OR_POLL.fullmatch(text))
-        else text.strip("\u200e\u200f")
-    )
+    if not caption and (first.rstrip(".。").lower() in _NOTICES or first.startswith(_DELETED_BY_ADMIN)):
+        return ""
+    if len(text) < 2000 and ":" in first and _LOCATION_OR_POLL.fullmatch(text):
+        return ""
+    return _MENTION.sub(r"@\1", text).strip("\u200e\u200f")

@@ -10,8 +10,9 @@ from hf_sern.files.table import Row
 from .app import App, message
 
 _TIME = r"(?P<time>(?:\d{4}-\d\d-\d\d )?\d\d?:\d\d:\d\d(?: [AP]M)?)"
-_FROM = "From|Von|De|Da|Van|Od|Från|Fra|Dari|От|Từ|从|從|来自|開始|送信者|발신자|Kimden"
+_FROM = "From|Von|De|Da|Van|Od|Från|Fra|Dari|От|Từ|从|從|来自|開始|送信者|발신자|Kimden|Lähettäjä|Від|من"
 _TO = "[Tt]o|[Aa]n|[AaÀà]|[Pp]ara|[Aa]an|[Nn]aar|[Dd]o|[Tt]ill?|[Kk]e|[Кк]ому|Đến|到|至|对|對|に|수신자|Kime"
+_TO += "|[Vv]astaanottaja|[Pp]our|[Pp]er|[Kk]epada|до|для|إلى|终止|終了|宛先|发给"
 _HEADING = re.compile(
     rf"{_TIME}(?:\s+(?:{_FROM}):?\s+(?P<names>[^:]{{1,200}}?) ?|\t(?P<name>[^:\t]{{1,80}})):(?P<text>.*)"
 )
@@ -28,11 +29,12 @@ _REPLY = re.compile(
     r"(?:Replying to|Antwort(?:en)? (?:auf|an)|Respondiendo a|Respondendo a|Répondre à|En réponse à|Risposta a) "
     rf"{_QUOTE}:?\n|[^\"\n]{{1,25}}{_CUT_QUOTE}:?\n\n"
 )
+_REACTIONS_BELOW = re.compile(r"(?:\n[^\n:]{1,200}:[\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]{1,20}){1,50}\Z")
 
 
 def _rows(source: Source) -> Iterator[Row]:
     for place, heading, lines in blocks(source, _HEADING.fullmatch):
-        text = "\n".join(line.strip() for line in [heading["text"], *lines]).strip()
+        text = _REACTIONS_BELOW.sub("", "\n".join(line.strip() for line in [heading["text"], *lines]).strip())
         if quoted := _REPLY.match(text):
             text = text[quoted.end() :]
         speaker = heading["name"] or _sender(heading["names"])
