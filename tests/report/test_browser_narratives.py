@@ -2,6 +2,7 @@
 
 from datetime import date, timedelta
 
+import pytest
 from report.made_up import entry, narrative, scored
 from report.reader import centres, click, saved_rows, texts
 
@@ -28,6 +29,8 @@ def test_a_diary_is_plotted_over_its_dates_with_a_trend_that_breaks_at_a_gap(sho
     assert valence[0][1] < valence[-1][1] and arousal[0][1] > arousal[-1][1]
     before_gap, after_gap = centres(page, ".series.main polyline")
     assert before_gap[1] < after_gap[1]
+    middles = [89 * (x - left) / (right - left) for x, _ in (before_gap, after_gap)]
+    assert middles == pytest.approx([(0 + 35) / 2, (55 + 89) / 2], abs=0.5)  # no trend on days without entries
 
 
 def test_the_extremes_and_any_day_of_the_calendar_are_one_click_away(show):
@@ -51,3 +54,8 @@ def test_each_person_has_a_row_that_opens_their_diary(show):
     click(page, ".rows >> text=Ben")
     assert texts(page, ".text") == ["Day 2", "Day 5"]
     assert len(centres(page, ".series.main .dot")) == 2
+
+
+def test_an_entry_that_is_named_after_its_date_shows_it_once(show):
+    page = show(DIARY[:2], names=["2026-01-01", "Skating"])
+    assert texts(page, ".heading") == ["Thu, 1 Jan 2026", "Fri, 2 Jan 2026Skating"]

@@ -16,7 +16,7 @@ def test_the_customer_who_is_leaving_comes_first_with_the_reason(show):
     page = desk(show)
     assert texts(page, ".rows .name") == ["leaving", "apologies", "thanks"]
     assert texts(page, ".rows .quote")[0] == "Cancel my account."
-    assert texts(page, ".tile b") == ["3", "14", "2 67%", "2 67%"]
+    assert texts(page, ".tile b") == ["3", "14", "2 (67%)", "2 (67%)"]
     for order, names in [("newest", "leaving apologies thanks"), ("given", "thanks apologies leaving")]:
         page.select_option(".order", order)
         assert texts(page, ".rows .name") == names.split()

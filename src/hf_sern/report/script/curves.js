@@ -12,7 +12,7 @@ export function thinned(points, columns) {
   return [...new Set(extremes)].sort((a, b) => a.x - b.x);
 }
 
-/** A Gaussian moving average of width `sigma`, as stretches of line: it breaks where there are no points near. */
+/** A Gaussian moving average of width `sigma`, as stretches of line that stop at the last point before a gap. */
 export function smoothed(points, sigma) {
   const STEPS = 200;
   const bins = [...grouped(points, (point) => Math.round(point.x * STEPS))].map(([step, bin]) => ({
@@ -26,7 +26,8 @@ export function smoothed(points, sigma) {
     const x = step / STEPS;
     const near = bins.filter((bin) => Math.abs(bin.x - x) <= 3 * width);
     const weighted = (key) => sum(near.map((bin) => bin[key] * Math.exp(-(((bin.x - x) / width) ** 2) / 2)));
-    if (near.some((bin) => Math.abs(bin.x - x) <= 1.5 * width)) {
+    const [before, after] = [near.findLast((bin) => bin.x <= x), near.find((bin) => bin.x >= x)];
+    if (before && after && after.x - before.x <= 3 * width) {
       stretches.at(-1).push({ x, y: weighted("total") / weighted("count") });
     } else if (stretches.at(-1).length) stretches.push([]);
   }

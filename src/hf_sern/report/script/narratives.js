@@ -3,7 +3,7 @@ import { link } from "./address.js";
 import { itemTable, peopleTable } from "./csv.js";
 import { sparkline } from "./curves.js";
 import { isDated, isExplained, isSequence, items, measure, speakers } from "./data.js";
-import { clockOf, namedDay } from "./dates.js";
+import { clockOf, isoDay, namedDay } from "./dates.js";
 import { diaryCharts, extremes } from "./diary.js";
 import { card, el } from "./dom.js";
 import { withFacets } from "./facets.js";
@@ -40,7 +40,8 @@ const wholeText = (item) =>
 
 function narrativeRow(item, isOpen) {
   const when = item.day === null ? item.time : `${namedDay(item.day)} ${clockOf(item)}`.trim();
-  const [title, subtitle] = (item.day === null ? [item.name, when] : [when, item.name]).filter(Boolean);
+  const name = item.day !== null && item.name === isoDay(item.day) ? null : item.name;
+  const [title, subtitle] = (item.day === null ? [name, when] : [when, name]).filter(Boolean);
   const toggle = ({ target }) => target.children.length === 1 && target.append(wholeText(item));
   const summary = el(
     "summary.row.result-row",

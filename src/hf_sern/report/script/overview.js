@@ -59,7 +59,7 @@ function headline(entries, matches) {
   const concerns = entries.map((entry) => entry.concern).filter(Boolean);
   const low = (key, caption) => {
     const count = concerns.filter((concern) => key(concern) < lowLevel).length;
-    const share = el("small", ` ${percent(count / entries.length)}`);
+    const share = el("small", ` (${percent(count / entries.length)})`);
     return hasValence && [[whole(count), share], `${caption} below ${decimal(lowLevel, measure)}`];
   };
   return tiles([

@@ -59,7 +59,7 @@ export function trend(allUnits, name, levelTitle) {
         "--width": (point.end - point.start + 1) / (last - first + 1),
         "--part": point.low / point.count,
       });
-    const key = hasValence && [el("i.key"), `below ${decimal(lowLevel, measure)}`];
+    const key = hasValence && [el("i.key"), `${name === "dialog" ? "sank " : ""}below ${decimal(lowLevel, measure)}`];
     const title = `${capitalised(name)}s`;
     return [el("h3.note", title, key), plot({ ...common, title, scale, points, layers: points.map(bar) })];
   }
