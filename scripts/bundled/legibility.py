@@ -5,6 +5,7 @@ In scripts/: `python -m bundled.legibility DATA_DIR TOKENIZER_JSON OUTPUT_JSON` 
 
 import argparse
 import gettext
+import io
 import json
 import random
 import re
@@ -124,15 +125,17 @@ def _joined(texts: Sequence[Text], language: str) -> Text:
 
 
 def _catalogues(folder: Path) -> Iterator[Text]:
-    """Translated messages of four or more words, from gettext's catalogues."""
+    """GLib's and GTK's translated messages of four or more words."""
     for language in (*UNSEEN_CATALOGUES, *LANGUAGES):
-        for path in sorted(folder.glob(f"{language}/LC_MESSAGES/*.mo")):
-            if not path.name.startswith(("iso", "xkeyboard")):  # lists of names
-                with path.open("rb") as file:
-                    messages = vars(gettext.GNUTranslations(file))["_catalog"]
-                for english, text in messages.items():
-                    if text != english and re.fullmatch(r"(?:[^\s%]+ ){3,}[^\s%]+", text):
-                        yield Text(text, language, "gettext")
+        for path in sorted(folder.glob(f"{language}/LC_MESSAGES/g[lt][ik]*.mo")):
+            try:
+                messages = vars(gettext.GNUTranslations(io.BytesIO(path.read_bytes())))["_catalog"]
+            except (IndexError, UnicodeError):
+                print(f"Left out {path}, whose header is damaged.")
+                continue
+            for english, text in messages.items():
+                if text != english and re.fullmatch(r"(?:[^\s%]+ ){3,}[^\s%]+", text):
+                    yield Text(text, language, "gettext")
 
 
 def _print(title: str, texts: Sequence[Text], flagged: Iterable[bool], key: Callable[[Text], str]) -> None:

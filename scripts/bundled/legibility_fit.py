@@ -6,6 +6,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,20 +20,23 @@ from .legibility_texts import MADE_UP, READ, SPACED, Text
 
 BUCKETS, SPELLING_STEP, SCREEN_STEP = 2**18, 0.04, 0.25
 BATCH, EPOCHS = 4096, 2
-LEAST_ODDS, TOKEN_COST = 0.05, 0.6
+LEAST_ODDS, TOKEN_COST = 0.05, 0.4
 BACKGROUND = (0.5, 0.4, 0.1)  # the shares of unread, made-up and read languages in what a token is compared with
 SCRIPT_STARTS = (0x400, 0x600, 0x900, 0xA00)  # Cyrillic, Arabic, Devanagari, and Latin again
 SETTINGS = {
     "languages": SPACED,
+    "ignored": " ".join(Path(__file__).with_name("legibility_slang.txt").read_text(encoding="utf-8").split()),
     "bias": 6.0,
     "token_weight": 0.8,
     "spelling_weight": SPELLING_STEP,
     "least_for_token": round(float(np.log(LEAST_ODDS)) - TOKEN_COST, 3),
-    "least_for_word": -7.0,
+    "least_for_word": -6.0,
     "borrowing_costs": [3.0 if language == "en" else 8.0 for language in SPACED],
+    "priors": [3.0 if language == "en" else 0.0 for language in SPACED],
     "screen_threshold": 2.5 / SCREEN_STEP,
 }
-FLAGGED, FLAGGED_ENGLISH = 0.008, 0.0015  # of the read texts that look most like one language
+FLAGGED = 0.007  # of the read texts that look most like one language
+ENGLISH_THRESHOLD = -1.0  # far below its quantile, since jargon, names and bad typos mostly look like English
 
 
 class Examples:
@@ -109,10 +113,10 @@ def with_thresholds(fitted: dict[str, Any], tokenizer: Tokenizer, read: Sequence
     detector = detecting.Detector(fitted, tokenizer)
     likeliest, scores = np.array([detector.score(detecting.prose(text.text)) for text in read]).T
     groups = [scores[(likeliest == number) & np.isfinite(scores)] for number in range(len(SPACED))]
-    shares = [FLAGGED_ENGLISH if language == "en" else FLAGGED for language in SPACED]
-    own = np.array([np.quantile(group, share, method="lower") for group, share in zip(groups, shares, strict=True)])
+    own = np.array([np.quantile(group, FLAGGED, method="lower") for group in groups])
     is_uncertain = np.array([len(group) for group in groups]) < 1 / FLAGGED  # too few texts for their quantile
     own[is_uncertain] = np.minimum(own[is_uncertain], np.quantile(own, 0.25))
+    own[SPACED.index("en")] = ENGLISH_THRESHOLD
     return fitted | {"thresholds": own.round(3).tolist()}
 
 

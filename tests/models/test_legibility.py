@@ -63,8 +63,10 @@ def test_without_a_detector_only_the_script_counts():
     assert "GREEK" in warning({"unk_token": "[UNK]"}, "πολύ κακό")
 
 
-@pytest.mark.parametrize("text", ["", "Kyzu Xavu", "#kyzu-77 xa_vu", "https://kyzu.xa/vujy", "😀", "1234", "!!!"])
-def test_names_codes_and_symbols_are_no_language(stored, text):
+@pytest.mark.parametrize(
+    "text", ["", "Kyzu Xavu", "#kyzu-77 xa_vu", "https://kyzu.xa/vujy", "😀", "1234", "!!!", "xoxo uwu", "wtf jpg"]
+)
+def test_names_codes_slang_and_symbols_are_no_language(stored, text):
     assert not warning(stored, text)
 
 

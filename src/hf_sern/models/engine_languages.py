@@ -22,6 +22,7 @@ WORD = rf"{LETTER}+(?:'{LETTER}+)*|[.!?\n]"
 STOPS = ".!?\n"
 LATIN_RUN = rf"[!-~{LATIN}]+"
 CODE = r"[\d_@#/\\=<>{}\[\]|$%^+`]|\w[.(]\w|[a-z][A-Z]|^:\w|^--\w"
+NO_VOWEL = "[b-df-hj-np-tv-xz]{2,}"
 UNWRITTEN = "[\u00ad\u0640\u064b-\u0652\u200b-\u200f\ufeff]"  # with Arabic's optional marks
 REPEATS = r"(\S{1,3}?)\1{2,}"
 UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"  # Chinese and Japanese
@@ -50,17 +51,17 @@ class Detector:
 
     def score(self, text: str) -> tuple[int, float]:
         """The number of the likeliest read language, and the evidence that the text is read at all."""
-        spelled, stored = spelling(text), self.stored
+        words = [word for word in spelling(text).split() if word not in self._ignored]
+        spelled, stored = f" {' '.join(words)} ", self.stored
         if len(spelled.strip()) <= 3 * len(re.findall(UNSPACED, text)):
             return 0, np.inf
-        words = spelled.split()
         by_language = self._word_evidence(words).sum(0)
         grams = np.concatenate(gram_hashes(self._alphabet.take(code_points(spelled), mode="clip")))
         weights = self._spelling
         by_spelling = (
             weights[grams % len(weights)].sum() + WORD_WEIGHT * weights[word_hashes(words) % len(weights)].sum()
         )
-        language = int(by_language.argmax())
+        language = int((by_language + stored["priors"]).argmax())
         total = stored["token_weight"] * by_language[language] + stored["spelling_weight"] * by_spelling
         return language, float(total + stored["bias"] + stored["letter_weight"] * len(spelled)) / len(spelled) ** 0.5
 
@@ -85,6 +86,10 @@ class Detector:
         return unpacked(self.stored["profiles"]).reshape(-1, len(self.stored["languages"]))
 
     @cached_property
+    def _ignored(self) -> set[str]:
+        return set(self.stored["ignored"].split())
+
+    @cached_property
     def _alphabet(self) -> np.ndarray:
         return letter_numbers(self.stored["alphabet"])
 
@@ -100,15 +105,18 @@ def prose(text: str) -> str:
 
 
 def spelling(text: str) -> str:
-    """The words that are no names, in lower case and between spaces. "Noooo" and "hahaha" are cut short.
+    """The words that are no names or abbreviations, in lower case and between spaces. "Noooo" and "hahaha" are cut short.
 
     A word with a capital is taken for a name, unless it opens a sentence that goes on in lower case.
     """
     words = re.findall(WORD, _lower(text) if text.isupper() and text.count(" ") > 1 else text)
+    is_abbreviation = re.compile(NO_VOWEL).fullmatch
     kept = [
         word
         for before, word, after in zip([".", *words], words, [*words[1:], "."], strict=False)
-        if word not in STOPS and (not word[0].isupper() or (before in STOPS and after[0].islower()))
+        if word not in STOPS
+        and not is_abbreviation(word)
+        and (not word[0].isupper() or (before in STOPS and after[0].islower()))
     ]
     return re.sub(REPEATS, r"\1\1", _lower(f" {' '.join(kept)} "))
 
