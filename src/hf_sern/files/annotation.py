@@ -20,21 +20,26 @@ def annotate(engine: Labeller, table: Any, **options: str | None) -> Any:
 
     Args:
         engine: An engine or a pipeline, of any task.
-        table: A pandas `DataFrame` or a `datasets.Dataset`.
+        table: A pandas or Spark `DataFrame`, or a `datasets.Dataset`.
         options: `text_column`, `dialog_column` and the like, where the names are not the usual ones; and `date_order`.
 
     Returns:
-        A copy with a column for each of the model's `result_keys`, in the table's own order.
+        A copy with a column for each of the model's `result_keys`, in the table's own order if it has one.
 
     >>> annotate(emotions, pd.DataFrame({"speaker": ["Ana"], "text": ["I got the job!"]}))["label"].tolist()
     ['joy']
     """
     task, is_frame = TASKS[engine.task_name], hasattr(table, "assign")
-    if not is_frame and not hasattr(table, "add_column"):
+    is_spark = hasattr(type(table), "mapInArrow")
+    if not is_frame and not is_spark and not hasattr(table, "add_column"):
         raise TypeError(f"annotate takes a Dataset or a DataFrame, not a {type(table).__name__}.")
     known = [*(f"{role}_column" for role in roles_of(task)), "date_order"]
     if unknown := [name for name, value in options.items() if name not in known and value is not None]:
         raise TypeError(f"annotate has no argument {unknown[0]} for {task.name}; it has {', '.join(known)}.")
+    if is_spark:
+        from .spark import annotate_spark
+
+        return annotate_spark(engine, table, options)
     columns = list(table.columns if is_frame else table.column_names)
     grouping = Grouping(Table("The table", columns, lambda: iter(())), task, options)
     for row in _rows(table, grouping.reader.used_columns, is_frame):

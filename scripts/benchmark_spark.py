@@ -1,0 +1,83 @@
+"""Label shuffled rows on a Spark of two workers, compare with pandas, and write the table of docs/spark.md."""
+
+import argparse
+import os
+import tempfile
+from itertools import cycle
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from benchmark_server import Dialogs, meld_dialogs
+from experiments import seconds, table, write_tables
+from local_spark import local_spark
+
+from hf_sern.files.annotation import annotate
+from hf_sern.runtime.loading import load_engine
+
+WORKERS = 2
+WARM_UP_ROWS = 4000
+TOLERANCE = 1e-3
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data_dir", type=Path, required=True, help="holds the folder meld")
+    parser.add_argument("--model", help="default: the bundled one")
+    parser.add_argument("--rows", type=int, default=1_000_000)
+    arguments = parser.parse_args()
+    dialogs = meld_dialogs(arguments.data_dir)
+    frame = shuffled_rows(dialogs, arguments.rows)
+
+    os.environ.update(OMP_NUM_THREADS="1", RAYON_NUM_THREADS="1")
+    engine = load_engine(arguments.model)
+    engine.backend = engine.backend.current()
+    bulk_rate = sum(map(len, dialogs)) / np.median([seconds(engine, dialogs) for _ in range(5)])
+
+    with tempfile.TemporaryDirectory() as folder, local_spark(Path(folder)) as spark:
+        rows, first_rows, labelled = (str(Path(folder, name)) for name in ("rows", "first", "labelled"))
+        frame.to_parquet(rows)
+        frame[:WARM_UP_ROWS].to_parquet(first_rows)
+
+        def label(source: str) -> float:
+            start = perf_counter()
+            annotate(engine, spark.read.parquet(source)).write.parquet(labelled, mode="overwrite")
+            return perf_counter() - start
+
+        first_job, elapsed = label(first_rows), label(rows)
+        answers = pd.read_parquet(labelled).sort_values("row")
+
+    del os.environ["OMP_NUM_THREADS"]  # nothing more is timed
+    difference = largest_difference(answers, annotate(load_engine(arguments.model), frame), engine)
+    rate = len(frame) / elapsed / WORKERS
+    header = ["Rows", "Seconds", "Rows/s a core", "Bulk, turns/s on one core", "Share", "Largest difference"]
+    cells = [f"{len(frame):,}", f"{elapsed:.0f}", f"{rate:,.0f}", f"{bulk_rate:,.0f}", f"{rate / bulk_rate:.2f}"]
+    note = f"A first job of {WARM_UP_ROWS:,} rows, which starts the workers, took {first_job:.0f} s more."
+    write_tables("spark.md", {"speed": table(header, [[*cells, f"{difference:.0e}"]]) + f"\n\n{note}"})
+
+
+def shuffled_rows(dialogs: Dialogs, count: int) -> pd.DataFrame:
+    turns = (
+        {"dialog_id": f"chat-{number}", "turn": position, **turn}
+        for number, dialog in enumerate(cycle(dialogs))
+        for position, turn in enumerate(dialog)
+    )
+    frame = pd.DataFrame(next(turns) for _ in range(count)).sample(frac=1, random_state=0, ignore_index=True)
+    return frame.assign(row=range(count))
+
+
+def largest_difference(answers: pd.DataFrame, wanted: pd.DataFrame, engine: Any) -> float:
+    """Of any number. Whatever else differs is an error."""
+    largest = 0.0
+    for key in ["row", "text", *engine.result_keys]:
+        ours, theirs = (pd.DataFrame(each[key].tolist()).dropna(axis=1, how="all") for each in (answers, wanted))
+        pd.testing.assert_frame_equal(ours, theirs, check_like=True, rtol=0, atol=TOLERANCE, obj=key)
+        gaps = ours.select_dtypes(float) - theirs.select_dtypes(float)
+        largest = max(largest, gaps.abs().fillna(0).to_numpy().max(initial=0))
+    return largest
+
+
+if __name__ == "__main__":
+    main()
