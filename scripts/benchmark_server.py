@@ -42,7 +42,8 @@ def main() -> None:
     arguments = parser.parse_args()
     dialogs, seconds = meld_dialogs(arguments.data_dir), arguments.seconds
     flags = ["--port", 0, "--task", "dialog", "--model", arguments.model]
-    with serving("-m", "hf_sern_cli", "serve", *flags) as (ours, _), serving(__file__, "peer") as (peer, _):
+    peer_command = [__file__, "peer", arguments.data_dir]
+    with serving("-m", "hf_sern_cli", "serve", *flags) as (ours, _), serving(*peer_command) as (peer, _):
         routes = {OURS: (ours, b"/v1/turns"), BATCHED: (peer, b"/v1/turns"), ALONE: (peer, b"/v1/alone")}
 
         def run(name: str, duration: float, rate: float | None = None, beside: bytes | None = None) -> Load:
@@ -136,12 +137,13 @@ class PeerTurns(Turns):
         return self.engine(contents)
 
 
-def serve_peer() -> None:
+def serve_peer(data_dir: Path) -> None:
     import gc
 
     from benchmark_peers import FusedInt8
 
     peer = FusedInt8()
+    peer.tune(meld_dialogs(data_dir))
     live = peer.live()
     endpoints = {
         "/v1/turns": PeerTurns(lambda turns: peer.bulk([turns])),
@@ -154,4 +156,4 @@ def serve_peer() -> None:
 
 
 if __name__ == "__main__":
-    serve_peer() if sys.argv[1:] == ["peer"] else main()
+    serve_peer(Path(sys.argv[2])) if sys.argv[1:2] == ["peer"] else main()

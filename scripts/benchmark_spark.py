@@ -6,10 +6,11 @@ import tempfile
 from itertools import cycle
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 from benchmark_server import Dialogs, meld_dialogs
 from experiments import seconds, table, write_tables
 from local_spark import local_spark
@@ -20,6 +21,7 @@ from hf_sern.runtime.loading import load_engine
 WORKERS = 2
 WARM_UP_ROWS = 4000
 TOLERANCE = 1e-3
+SHORT_TURN = 60  # characters
 
 
 def main() -> None:
@@ -28,7 +30,7 @@ def main() -> None:
     parser.add_argument("--model", help="default: the bundled one")
     parser.add_argument("--rows", type=int, default=1_000_000)
     arguments = parser.parse_args()
-    dialogs = meld_dialogs(arguments.data_dir)
+    dialogs = [[turn for turn in each if len(turn["text"]) <= SHORT_TURN] for each in meld_dialogs(arguments.data_dir)]
     frame = shuffled_rows(dialogs, arguments.rows)
 
     os.environ.update(OMP_NUM_THREADS="1", RAYON_NUM_THREADS="1")
@@ -47,10 +49,11 @@ def main() -> None:
             return perf_counter() - start
 
         first_job, elapsed = label(first_rows), label(rows)
-        answers = pd.read_parquet(labelled).sort_values("row")
+        answers = pq.read_table(labelled).sort_by("row")
+    print(f"Spark took {elapsed:.1f} s, and bulk reads {bulk_rate:,.0f} turns/s. Now pandas.", flush=True)
 
     del os.environ["OMP_NUM_THREADS"]  # nothing more is timed
-    difference = largest_difference(answers, annotate(load_engine(arguments.model), frame), engine)
+    difference = largest_difference(answers, annotate(load_engine(arguments.model), frame))
     rate = len(frame) / elapsed / WORKERS
     header = ["Rows", "Seconds", "Rows/s a core", "Bulk, turns/s on one core", "Share", "Largest difference"]
     cells = [f"{len(frame):,}", f"{elapsed:.0f}", f"{rate:,.0f}", f"{bulk_rate:,.0f}", f"{rate / bulk_rate:.2f}"]
@@ -68,15 +71,13 @@ def shuffled_rows(dialogs: Dialogs, count: int) -> pd.DataFrame:
     return frame.assign(row=range(count))
 
 
-def largest_difference(answers: pd.DataFrame, wanted: pd.DataFrame, engine: Any) -> float:
+def largest_difference(answers: pa.Table, wanted: pd.DataFrame) -> float:
     """Of any number. Whatever else differs is an error."""
-    largest = 0.0
-    for key in ["row", "text", *engine.result_keys]:
-        ours, theirs = (pd.DataFrame(each[key].tolist()).dropna(axis=1, how="all") for each in (answers, wanted))
-        pd.testing.assert_frame_equal(ours, theirs, check_like=True, rtol=0, atol=TOLERANCE, obj=key)
-        gaps = ours.select_dtypes(float) - theirs.select_dtypes(float)
-        largest = max(largest, gaps.abs().fillna(0).to_numpy().max(initial=0))
-    return largest
+    ours, theirs = (each.flatten().to_pandas() for each in (answers, pa.Table.from_pandas(wanted, answers.schema)))
+    numbers = ours.select_dtypes(float).columns
+    pd.testing.assert_frame_equal(ours.drop(columns=numbers), theirs.drop(columns=numbers), check_exact=True)
+    np.testing.assert_allclose(ours[numbers], theirs[numbers], rtol=0, atol=TOLERANCE)
+    return (ours[numbers] - theirs[numbers]).abs().max(axis=None)
 
 
 if __name__ == "__main__":

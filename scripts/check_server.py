@@ -1,4 +1,4 @@
-"""Send `hf-sern serve` many requests, with bad ones among them and a restart midway, and check every answer."""
+"""Check every answer to many requests, with bad ones and a restart among them, and write a table of docs/serve.md."""
 
 import argparse
 import asyncio
@@ -10,14 +10,16 @@ from pathlib import Path
 from typing import Any
 
 import orjson
+import psutil
 import uvloop
 from benchmark_server import CLIENTS, Dialogs, meld_dialogs
+from experiments import table, write_tables
 from http_load import Connection, serving
 from transformers import pipeline
 
 TOLERANCE = 1e-3
 MAX_GROWTH = 10  # MB in the life of one server, from its first tenth on
-DEADLINE = 3600
+DEADLINE = 600  # seconds
 
 
 def main() -> None:
@@ -31,11 +33,14 @@ def main() -> None:
         trial = Trial(dialogs, pipeline("dialog-emotion", model=arguments.model)(dialogs), arguments, server)
         trial.start_server()
         uvloop.run(asyncio.wait_for(trial.run(), DEADLINE))
-    print(f"Answers by status: {dict(trial.statuses)}. Largest difference from the pipeline: {trial.difference:.1e}.")
     for memory in trial.memory:
         print("MB in all processes after each tenth of a server's requests:", *(f"{each:.1f}" for each in memory))
+    header = ["Answered", "Refused with 422", "Largest difference", "MB before the restart", "MB after it"]
+    cells = [f"{trial.statuses[200]:,}", f"{trial.statuses[422]:,}", f"{trial.difference:.0e}"]
+    cells += [f"{memory[0]:.0f} → {memory[-1]:.0f}" for memory in trial.memory]
+    write_tables("serve.md", {"check": table(header, [cells])})
     if trial.difference > TOLERANCE or any(max(memory) - memory[0] > MAX_GROWTH for memory in trial.memory):
-        raise SystemExit("Failed.")
+        raise SystemExit(f"Failed: a result differs by more than {TOLERANCE}, or memory grew by {MAX_GROWTH} MB.")
 
 
 class Trial:
@@ -46,10 +51,12 @@ class Trial:
         self.difference, self.port, self.midway = 0.0, 0, asyncio.Event()
 
     def start_server(self) -> None:
+        self.is_up = False
         self.server.close()
         flags = ["--port", self.port, "--task", "dialog", "--model", self.arguments.model or "bundled"]
         self.memory.append([])
         self.port, self.pid = self.server.enter_context(serving("-m", "hf_sern_cli", "serve", *flags))
+        self.is_up = True
 
     async def run(self) -> None:
         async def restart() -> None:
@@ -92,8 +99,8 @@ class Trial:
     def count(self, status: int) -> None:
         self.statuses[status] += 1
         done, requests = self.statuses.total(), self.arguments.requests
-        if done % (requests // 20) == 0:
-            self.memory[-1].append(resident_megabytes(self.pid))
+        if done % (requests // 20) == 0 and self.is_up:
+            self.memory[-1].append(resident_megabytes(psutil.Process(self.pid)))
         if done == requests // 2:
             self.midway.set()
 
@@ -117,11 +124,8 @@ def spoilt(turn: dict[str, str], state: str, chance: random.Random) -> Iterator[
     yield from ({"text": None}, turn | {str(at): 1}, orjson.dumps(turn)[:-1], chance.randbytes(at))
 
 
-def resident_megabytes(pid: int) -> float:
-    """With its children's, as Linux tells it."""
-    children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
-    kilobytes = Path(f"/proc/{pid}/status").read_text().partition("VmRSS:")[2].split()[0]
-    return int(kilobytes) * 1.024 / 1000 + sum(resident_megabytes(int(child)) for child in children)
+def resident_megabytes(server: psutil.Process) -> float:
+    return sum(each.memory_info().rss for each in [server, *server.children()]) / 1e6
 
 
 if __name__ == "__main__":

@@ -29,8 +29,8 @@ def engine_of(folder):
 
 
 @pytest.fixture(scope="package")
-def client(dialog_folder, han_folder):
-    with in_a_thread(App([engine_of(dialog_folder), engine_of(han_folder)])) as client:
+def client(dialog_folder, han_folder, mind_folder):
+    with in_a_thread(App([*map(engine_of, (dialog_folder, han_folder, mind_folder))])) as client:
         yield client
 
 

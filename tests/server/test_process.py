@@ -6,6 +6,7 @@ import pytest
 from server.serving import answer_on, begun, close_to, in_a_process
 from tiny import SENTENCES
 
+from hf_sern.tasks import TASKS
 from hf_sern_cli import main
 
 SECRET = "Zorblat"
@@ -35,8 +36,11 @@ def test_sigterm_finishes_the_requests_in_hand_and_another_server_goes_on(client
     assert answer["scores"] == close_to(emotions([SECRET, "Thank you."])[1]["scores"])
 
 
-def test_the_worker_ends_with_a_server_that_was_killed(client, dialog_folder):
-    with in_a_process("--model", dialog_folder) as (process, _):
+def test_the_bundled_models_are_the_default_and_the_worker_ends_with_a_server_that_was_killed():
+    with in_a_process() as (process, client):
+        served = [model["task"] for model in client.get("/v1/models").json()["models"]]
+        assert served == [task.name for task in TASKS.values() if task.bundled]
+        assert client.post("/v1/turns", json={"text": "I got the job!"}).json()["label"] == "joy"
         process.kill()
         process.communicate(timeout=60)  # which returns once no process holds the pipe
         assert process.returncode == -signal.SIGKILL

@@ -26,10 +26,11 @@ def test_dialogs_and_narratives_get_the_pipelines_results(client, emotions, han_
     assert client.post("/v1/dialogs", json={"dialogs": []}).json() == {"results": []}
 
 
-def test_a_state_of_mind_model_reads_the_narratives_as_one_persons(locked, mind_folder):
+def test_a_state_of_mind_model_reads_the_narratives_as_one_persons(client, locked, mind_folder):
     person, headers = {"narratives": SENTENCES[:3], "baseline": "low"}, {"Authorization": f"Bearer {KEY}"}
     wanted = pipeline("state-of-mind", model=str(mind_folder), backend="torch")(person)
     assert locked.post("/v1/narratives", json=person, headers=headers).json() == {"results": close_to(wanted)}
+    assert client.post("/v1/person", json=person).json() == {"results": close_to(wanted)}
     refused = locked.post("/v1/narratives", json=person | {"baseline": "odd"}, headers=headers)
     assert refused.status_code == 422 and "baseline" in refused.text
     assert locked.post("/v1/turns", json={"text": "Hi"}, headers=headers).status_code == 404
@@ -70,7 +71,7 @@ def test_live_turns_equal_the_whole_dialog_and_their_state_opens_in_python(clien
         ("report?name=a.csv", b"first,second\n1,2\n", "no text column"),
         ("report?name=a.xlsx", b"PK\3\4 cut off", "a.xlsx"),
         ("report?model=other", b"Ana: Hi", "no option model"),
-        ("report?task=state-of-mind", b"Hi", "no state-of-mind model"),
+        ("report?task=weather", b"Hi", "no weather model"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

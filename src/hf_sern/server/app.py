@@ -32,7 +32,7 @@ class App:
     """The ASGI application: FastAPI, behind the guard and the metrics.
 
     Args:
-        engines: A dialog model's, a narrative model's, or one of each.
+        engines: At most one for each task.
         guard: Says who may ask. The default admits this machine alone.
         endpoints: By path, in place of those of the engines.
 

@@ -130,7 +130,7 @@ class Narratives(Endpoint):
 class Person(Narratives):
     """Label one person's state after each of their narratives, oldest first."""
 
-    body = PersonBody
+    path, body = "/v1/person", PersonBody
 
     def _job(self, body: PersonBody, size: int) -> Job:
         return Job(dict(body), size)
@@ -140,13 +140,16 @@ class Person(Narratives):
 
 
 def endpoints_of(engines: Sequence[Any]) -> dict[str, Endpoint]:
-    """By path."""
+    """By path. Without a sentiment model, one for the state of mind answers for the narratives too."""
     endpoints: list[Endpoint] = []
     for engine in engines:
         task = TASKS[engine.task_name]
         kinds = (Turns, Dialogs) if task.reads_dialogs else (Person if task.reads_people else Narratives,)
         endpoints += [kind(engine) for kind in kinds]
-    return {endpoint.path: endpoint for endpoint in endpoints}
+    by_path = {endpoint.path: endpoint for endpoint in endpoints}
+    if Person.path in by_path:
+        by_path.setdefault(Narratives.path, by_path[Person.path])
+    return by_path
 
 
 def _json(answer: dict[str, Any]) -> bytes | Refusal:

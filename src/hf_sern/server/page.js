@@ -38,13 +38,17 @@ async function ask(path, body) {
 async function start() {
   models = (await ask("v1/models"))?.models ?? [];
   if (!models.length) return;
-  const kinds = models.map((model) => new Option(model.reads_dialogs ? "conversations" : "narratives or a diary"));
-  byId("task").replaceChildren(...kinds);
+  byId("task").replaceChildren(...models.map((model) => new Option(kindOfFile(model))));
   byId("kind").hidden = models.length < 2;
   byId("chat").hidden = !models.some((model) => model.reads_dialogs);
   byId("login").hidden = true;
   byId("doors").hidden = false;
   showOptions();
+}
+
+function kindOfFile(model) {
+  if (model.reads_dialogs) return "conversations";
+  return model.reads_people ? "a diary, for the state of mind" : "narratives, for their sentiment";
 }
 
 function chosenModel() {
@@ -148,7 +152,8 @@ on(document, "dragover", () => document.body.classList.add("dragging"));
 on(document, "dragleave", () => document.body.classList.remove("dragging"));
 on(document, "drop", ({ dataTransfer }) => {
   document.body.classList.remove("dragging");
-  if (dataTransfer.files.length > 1) complain("Drop one file at a time, or a zip of several.");
+  const isFolder = dataTransfer.items[0]?.webkitGetAsEntry()?.isDirectory;
+  if (isFolder || dataTransfer.files.length > 1) complain("Drop one file. Zip a folder, or several files, first.");
   else upload(dataTransfer.files[0]);
 });
 start();

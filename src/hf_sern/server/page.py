@@ -35,6 +35,7 @@ def described(engine: Any) -> dict[str, Any]:
     return {
         "task": engine.task_name,
         "reads_dialogs": TASKS[engine.task_name].reads_dialogs,
+        "reads_people": TASKS[engine.task_name].reads_people,
         "labels": engine.labels,
         "heads": list(engine.heads),
         "backend": engine.backend.description,
