@@ -1,4 +1,4 @@
-"""Time every other interface, on a small input and a larger one, for docs/speed.md. Run nothing else meanwhile."""
+"""Time the start of the command and the other interfaces, for docs/speed.md. Run nothing else meanwhile."""
 
 import argparse
 import os
@@ -11,121 +11,103 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from benchmark import conditions
 from experiments import seconds, table, write_tables
 from transformers import pipeline
 
 import hf_sern
-from hf_sern.corpora import load_dialogs
 
-BIN, ROOT = Path(sys.executable).parent, Path(__file__).parents[1]
-START = """
-import time
-from transformers import pipeline
+COMMAND, CHAT = Path(sys.executable).with_name("hf-sern"), Path(__file__).parents[1] / "examples/chat.txt"
+# A child's peak memory starts from its parent's, so a small parent does the measuring.
+MEASURE = """
+import resource, subprocess, sys, time
 start = time.perf_counter()
-import hf_sern
-pipeline({task!r})("I got the job!")
-print(time.perf_counter() - start)
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+print(time.perf_counter() - start, peak / 1e6)
 """
-MILLION_TURNS = """
-import resource, hf_sern
-from transformers import pipeline
-dialogs = ([f"Wow, {10 * chat + turn}!" for turn in range(10)] for chat in range(100_000))
-for chat, _ in enumerate(pipeline("dialog-emotion")(dialogs), 1):
-    if chat in (10_000, 100_000):
-        print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+IMPORT = "from transformers import pipeline"
+STREAM = """
+from hf_sern.runtime.loading import load_engine
+for _ in load_engine()([f"{{10 * chat + turn}}!" for turn in range(10)] for chat in range({turns} // 10)):
+    pass
 """
-
-
-def run(*command: Any) -> str:
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True).stdout
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data_dir", type=Path, required=True, help="holds iemocap_tsv, xed and real_world_worry")
-    data_dir = parser.parse_args().data_dir
+    parser.add_argument("--data_dir", type=Path, required=True, help="holds xed and real_world_worry")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--size", type=float, default=1, help="scales every input")
+    arguments = parser.parse_args()
+    write_tables("speed.md", {"start": starts(arguments.rounds)})
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HF_DATASETS_CACHE"] = folder  # so that a training run builds its corpus, as a first one does
-        tables = {
-            "interfaces": growth(data_dir, Path(folder)),
-            "single figures": single_figures(data_dir, Path(folder)),
-        }
-    write_tables("speed.md", tables)
+        write_tables("speed.md", {"interfaces": growth(arguments.data_dir, Path(folder), arguments.size)})
 
 
-def growth(data_dir: Path, scratch: Path) -> str:
-    emotions, sentiment = pipeline("dialog-emotion"), pipeline("narrative-sentiment")
-    lines = [
-        line.split("\t")[0] for line in (data_dir / "xed/en-annotated.tsv").read_text(encoding="utf-8").splitlines()
-    ]
-    essays = pd.read_csv(data_dir / "real_world_worry/wave1.csv")["text_long"].tolist()
-    emotions(lines[:2]), sentiment(essays[-1])
+def cost(*command: Any) -> list[float]:
+    """Seconds from start to exit, and peak memory in MB."""
+    output = subprocess.check_output([sys.executable, "-c", MEASURE, *map(str, command)], text=True)
+    return list(map(float, output.split()))
 
-    def turns(count: int) -> pd.DataFrame:
-        rows = np.arange(count)
-        labels = np.where(rows % 3, "calm", "upset")
-        return pd.DataFrame({"dialog": rows // 10, "text": [lines[row % len(lines)] for row in rows], "label": labels})
 
-    def file(count: int, name: str) -> Path:
-        turns(count).to_csv(path := scratch / f"{name}-{count}-{os.getpid()}.csv", index=False)
-        return path
-
-    cli, train = (
-        BIN / "hf-sern",
-        ["train", "sern-finetune", "--epochs", 3, "--overwrite", "--output_dir", scratch / "run"],
-    )
-    jobs: dict[str, tuple[int, Callable[[int], float]]] = {
-        "narratives of 120 words": (20, lambda n: seconds(sentiment, essays[:n])),
-        "the same with `explain=True`": (20, lambda n: seconds(sentiment, essays[:n], explain=True)),
-        "sentences of one narrative": (500, lambda n: seconds(sentiment, "\n\n".join(lines[:n]))),
-        "turns of one dialog": (1000, lambda n: seconds(emotions, lines[:n])),
-        "the same with `explain=True` ": (1000, lambda n: seconds(emotions, lines[:n], explain=True)),
-        "turns in `hf_sern.report`": (500, lambda n: seconds(hf_sern.report, emotions(lines[:n], explain=True))),
-        "rows in `annotate`": (10_000, lambda n: seconds(emotions.annotate, turns(n))),
-        "rows in `load_dialogs`, uncached": (10_000, lambda n: seconds(load_dialogs, "table", file(n, "load"))),
-        "rows in `hf-sern predict`": (10_000, lambda n: seconds(run, cli, "predict", file(n, "predict"))),
-        "rows in `hf-sern train`, 3 epochs": (
-            1000,
-            lambda n: seconds(run, cli, *train, "--data_dir", file(n, "train")),
-        ),
+def starts(rounds: int) -> str:
+    first_result = f"import hf_sern; {IMPORT}; pipeline('dialog-emotion')('I got the job!')"
+    commands: dict[str, list[Any]] = {
+        f"`{IMPORT}`": [sys.executable, "-c", IMPORT],
+        "the same, and the first result of `dialog-emotion`": [sys.executable, "-c", first_result],
+        "`hf-sern predict examples/chat.txt`": [COMMAND, "predict", CHAT],
     }
-    rows = [[name, *(f"{n:,} in {job(n):.2f} s" for n in (size, 10 * size))] for name, (size, job) in jobs.items()]
-    return table(["", "Small", "Ten times as much"], rows)
-
-
-def single_figures(data_dir: Path, scratch: Path) -> str:
-    emotions = pipeline("dialog-emotion")
-    chat, latency = emotions.conversation(), {}
-    for turn in (10, 100_000):
-        emotions.advance([(chat, ["No way!"] * (turn - chat.history.messages))])
-        resumed = (emotions.conversation(chat.to_bytes()) for _ in range(500))
-        latency[turn] = 1000 * np.median([seconds(each.add, "No way, really?") for each in resumed])
-    paper = [ROOT / "train.py", "sern-iemocap-paper", "--data_dir", data_dir / "iemocap_tsv", "--skip_test"]
-    training = [
-        seconds(run, BIN / "accelerate", "launch", *paper, "--seed", seed, "--output_dir", scratch / f"paper-{seed}")
-        for seed in range(3)
-    ]
+    medians = np.median([[cost(*command) for command in commands.values()] for _ in range(rounds)], 0)
     rows = [
-        ["`hf-sern --help`", f"{np.median([seconds(run, BIN / 'hf-sern', '--help') for _ in range(5)]):.2f} s"],
-        *(
-            [
-                f"From transformers' import to the first `{task}` result",
-                f"{np.median([float(run(sys.executable, '-c', START.format(task=task))) for _ in range(3)]):.2f} s",
-            ]
-            for task in ("dialog-emotion", "narrative-sentiment")
-        ),
-        ["`add` after 10 turns, and after 100,000", f"{latency[10]:.2f} ms, {latency[100_000]:.2f} ms"],
-        ["A saved conversation of 100,000 turns", f"{len(chat.to_bytes()):,} bytes"],
-        [
-            "Peak memory after 100,000 turns from a generator, and after a million",
-            ", ".join(f"{float(size):.0f} MB" for size in run(sys.executable, "-c", MILLION_TURNS).split()),
-        ],
-        [
-            "`accelerate launch train.py sern-iemocap-paper`, start to exit, seeds 0 to 2",
-            ", ".join(f"{each:.0f} s" for each in training),
-        ],
+        [name, f"{took:.2f} s", f"{took / medians[0, 0]:.2f}", f"{peak:,.0f} MB"]
+        for name, (took, peak) in zip(commands, medians, strict=True)
     ]
-    return table(["", "Measured"], rows)
+    return f"{table(['', 'Start to exit', 'Share of the first', 'Peak memory'], rows)}\n\n{conditions(rounds)}"
+
+
+def growth(data_dir: Path, scratch: Path, scale: float) -> str:
+    emotions, sentiment, mind = map(pipeline, ("dialog-emotion", "narrative-sentiment", "state-of-mind"))
+    xed = (data_dir / "xed/en-annotated.tsv").read_text(encoding="utf-8")
+    lines = [line.split("\t")[0] for line in xed.splitlines()]
+    essays = pd.read_csv(data_dir / "real_world_worry/wave1.csv")["text_long"].tolist()
+    emotions(lines[-2:]), sentiment(essays[-1]), mind({"narratives": essays[-1:]})
+
+    def timed(function: Callable[..., Any], inputs: Any, **options: Any) -> str:
+        return f"{seconds(function, inputs, **options):.2f} s"
+
+    def one_more(turns: int) -> str:
+        emotions.advance([(chat := emotions.conversation(), ["No way!"] * turns)])
+        took = np.median([seconds(chat.add, "No way, really?") for _ in range(500)])
+        return f"{1000 * took:.2f} ms, {len(chat.to_bytes()):,} bytes"
+
+    def training(rows: int) -> str:
+        turns = {"dialog": np.arange(rows) // 10, "text": lines[:rows], "label": (["calm", "upset"] * rows)[:rows]}
+        pd.DataFrame(turns).to_csv(path := scratch / f"{rows}.csv", index=False)
+        options = ["--epochs", 2, "--data_dir", path, "--output_dir", scratch / f"run-{rows}"]
+        return "{:.0f} s, {:,.0f} MB".format(*cost(COMMAND, "train", "sern-finetune", *options))
+
+    jobs: dict[str, tuple[int, Callable[[int], str]]] = {
+        "Narratives of about 120 words": (100, lambda n: timed(sentiment, essays[:n])),
+        "the same with `explain=True`": (100, lambda n: timed(sentiment, essays[:n], explain=True)),
+        "the same as one person's `state-of-mind`": (100, lambda n: timed(mind, {"narratives": essays[:n]})),
+        "Sentences of one narrative": (1000, lambda n: timed(sentiment, "\n\n".join(lines[:n]))),
+        "Turns of one dialog": (1000, lambda n: timed(emotions, lines[:n])),
+        "those turns with `explain=True`": (1000, lambda n: timed(emotions, lines[:n], explain=True)),
+        "their `hf_sern.report`": (1000, lambda n: timed(hf_sern.report, emotions(lines[:n], explain=True))),
+        "Turns of a live conversation: one more, and the saved size": (1000, one_more),
+        "Turns from a generator, without PyTorch: peak memory": (
+            10_000,
+            lambda n: f"{cost(sys.executable, '-c', STREAM.format(turns=n))[1]:,.0f} MB",
+        ),
+        "Rows in `hf-sern train sern-finetune`, two epochs, start to exit": (1000, training),
+    }
+    rows = []
+    for name, (size, job) in jobs.items():
+        small = round(size * scale)
+        rows.append([name, *(f"{n:,}: {job(n)}" for n in (small, 10 * small))])
+    return table(["", "Small", "Ten times as much"], rows)
 
 
 if __name__ == "__main__":
