@@ -15,8 +15,11 @@ Pooling = Literal["attention", "last", "mean"]
 
 
 class TextModelConfig(PrivateByDefault, PreTrainedConfig):
-    """
+    """The fields that every config has, besides those of transformers such as `id2label` and `problem_type`.
+
     Args:
+        vocab_size, embedding_size: The shape of the word embeddings.
+        embedding_dropout, dropout: On those, and in the layers above the text encoder.
         word_encoder: Reads the words of a turn or sentence. Unused when there is an `encoder_config`.
         word_hidden_size: Its size in each direction.
         word_pooling: `last` takes each direction's final state, or the mean where the encoder is not recurrent.
@@ -27,6 +30,9 @@ class TextModelConfig(PrivateByDefault, PreTrainedConfig):
         head: More about the main head, which `id2label` and `problem_type` describe: any other field of `Head`.
         heads: The fields of a `Head` for each named head.
         activation_ranges: What static int8 needs, as `hf_sern.runtime.calibration` measured it.
+
+    >>> SernConfig(heads={"urgency": {"problem_type": "regression", "bounds": [0, 5]}}).named_heads["urgency"].bounds
+    [0, 5]
     """
 
     sub_configs_defaults: ClassVar = {"encoder_config": SubConfigSpec(AutoConfig, model_type="bert", optional=True)}

@@ -11,9 +11,14 @@ from .engine_heads import ONE_LABEL
 class HanConfig(TextModelConfig):
     """A model of one narrative. It has no notion of a narrative's position, which can give sentiment away.
 
+    It also has the fields of `TextModelConfig`.
+
     Args:
         sentence_encoder, sentence_hidden_size, sentence_pooling: As for words, one level up.
         standardise: Centre and scale each dimension of the sentence vectors, by statistics of the training text.
+
+    >>> HanConfig(num_labels=1, problem_type="regression", head={"mean": 3, "deviation": 1.2}).main_head.mean
+    3
     """
 
     model_type = "han"
@@ -38,10 +43,11 @@ class HanConfig(TextModelConfig):
 
 
 class HanStateOfMindConfig(HanConfig):
-    """A model of one person's narratives, in order.
+    """A model of one person's narratives, in order. It also has the fields of `HanConfig`.
 
     Args:
         sequence_layer: The GRU over the narratives, calibrated with the baseline y0 (equation 6).
+        sequence_hidden_size: Its size.
         positions: The number of narratives, each with a classifier of its own (equation 7). With `None`, one
             classifier serves any number, which needs `sharing="SEA"`.
         sharing: What the positions share: encoders (`SE`), attention (`SA`), both or `none`. Embeddings and a
@@ -49,6 +55,9 @@ class HanStateOfMindConfig(HanConfig):
         baseline_residual: y0 also reaches the classifier directly, so that training starts from copying it.
         baseline_dropout: The share of people whose y0 training hides. Above 0, the model also works without one.
         residual: The heads see the narrative's own vector beside the state of the sequence layer.
+
+    >>> HanStateOfMindConfig(num_labels=3, baseline_dropout=0.5).needs_baseline
+    False
     """
 
     model_type = "han-state-of-mind"

@@ -8,11 +8,13 @@ from .engine_base import Settings
 
 
 class SernConfig(TextModelConfig):
-    """
+    """A model of a dialog. It also has the fields of `TextModelConfig`.
+
     Args:
         standardise: Centre and scale each dimension of the utterance vectors, by statistics of the training text.
         dialog_encoder: The GRU over the turns. `fc` is a dense layer on each turn alone. With `none`, attention reads
             the utterance vectors (BiLSTM_att).
+        dialog_hidden_size: Its size.
         attention_score: The score function of equation 11. With `distance`, a turn's weight fades with its distance
             alone, fast in one head and slowly in another. With `none` there is no attention.
         window: A turn attends to itself and this many earlier turns; `None` means all of them.
@@ -21,6 +23,9 @@ class SernConfig(TextModelConfig):
         turn_dropout: The share of earlier turns that training hides from attention.
         residual: The classifier also sees the turn's own utterance vector and dialog state.
         interaction_size: The classifier also sees a hidden layer of this size, which combines the turn with its past.
+
+    >>> SernConfig(id2label={0: "calm", 1: "upset"}, window=20, speaker_aware=True).labels
+    ['calm', 'upset']
     """
 
     model_type = "sern"

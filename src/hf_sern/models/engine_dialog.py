@@ -34,6 +34,13 @@ class Conversation:
     """Follows one dialog as it happens. Get one from a pipeline's `conversation()`.
 
     A copy goes its own way from there. A pickle holds the model too; `to_bytes` does not.
+
+    Args:
+        engine, history, options: `conversation()` gives these.
+
+    >>> chat = emotions.conversation()
+    >>> chat.add("I got the job!", speaker="Ana")["label"]
+    'joy'
     """
 
     def __init__(self, engine: "DialogEngine", history: History, options: Options) -> None:
@@ -60,7 +67,11 @@ class Conversation:
         return results[0]
 
     def to_bytes(self) -> bytes:
-        """All that `conversation(saved)` needs to go on, as safetensors."""
+        """Save the conversation, without its text or its speakers' names.
+
+        Returns:
+            All that `conversation(saved)` needs to go on, as safetensors.
+        """
         return history_to_bytes(self.history, self.engine.fingerprint())
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -28,7 +28,16 @@ class PrivateByDefault:
         return super().save_pretrained(folder, *args, **kwargs)  # type: ignore[misc]
 
     def push_to_hub(self, repo_id: str, *, private: bool | None = None, **options: Any) -> Any:
-        """Private by default, since a word vocabulary can hold names from chats. `options` are as in transformers."""
+        """Upload a whole checkpoint in one commit. Pipelines, models and tokenizers all have this method.
+
+        Args:
+            repo_id: Such as `ana/support-emotions`.
+            private: True unless `False` is given, since a word vocabulary can hold names from chats.
+            options: As in transformers.
+
+        Returns:
+            The commit's `CommitInfo`.
+        """
         if Installed.hooks:
             return Installed.hooks.push(self, repo_id, private=private is not False, **options)
         return super().push_to_hub(repo_id, private=private is not False, **options)  # type: ignore[misc]

@@ -67,7 +67,11 @@ class HanPreTrainedModel(TextModel):
 
     @torch.no_grad()
     def standardise_on(self, input_ids: Tensor, text_lengths: Tensor, **_: Any) -> None:
-        """Take the statistics for `standardise` from a batch of training narratives."""
+        """Take the statistics for `standardise` from a batch of training narratives.
+
+        Args:
+            input_ids, text_lengths: As from `tokenizer(texts, return_tensors="pt")`.
+        """
         if not isinstance(self.standardiser, Standardiser):
             raise ValueError("This model has no statistics to set: its config has standardise=False.")
         was_training, batch = self.training, unpad_texts(input_ids.to(self.device), text_lengths.to(self.device))
@@ -124,6 +128,9 @@ class HanPreTrainedModel(TextModel):
 class HanModel(HanPreTrainedModel):
     """HAN's body: a vector for each narrative.
 
+    Args:
+        config: A `HanConfig`.
+
     >>> tokenizer = HanTokenizer.from_texts(["We drove to the coast."], min_frequency=1)
     >>> model = HanModel(HanConfig(vocab_size=len(tokenizer)))
     >>> model(**tokenizer(["We drove. To the coast!"], return_tensors="pt")).last_hidden_state.shape
@@ -153,6 +160,11 @@ class HanModel(HanPreTrainedModel):
             input_ids: (narratives, tokens), each narrative's sentences end to end, as from `tokenizer(texts)`.
             text_lengths: (narratives, sentences), the tokens in each sentence, -1 in padding.
             text_vectors: (narratives, sentences, size), sentence vectors in place of `input_ids`.
+            output_attentions: Also return the weight of each token and sentence.
+
+        Returns:
+            `last_hidden_state` (narratives, size), and perhaps `word_attentions` and `sentence_attentions`, laid out
+            like `input_ids` and `text_lengths`.
         """
         narratives, attentions = self.read_narratives(input_ids, text_vectors, text_lengths, None, output_attentions)
         return HanModelOutput(last_hidden_state=narratives[:, 0], **attentions)
@@ -160,6 +172,9 @@ class HanModel(HanPreTrainedModel):
 
 class HanForSequenceClassification(HanModel):
     """HAN with its heads: labels or numbers for a narrative.
+
+    Args:
+        config: A `HanConfig`.
 
     >>> tokenizer = HanTokenizer.from_texts(["We drove to the coast."], min_frequency=1)
     >>> model = HanForSequenceClassification(HanConfig(vocab_size=len(tokenizer), num_labels=3))
@@ -189,8 +204,12 @@ class HanForSequenceClassification(HanModel):
             labels: The main head's targets: (narratives,) for one label or a number, and (narratives, labels) for
                 several. -100 or NaN stands where there is none.
             targets: The same for named heads.
+            num_items_in_batch: From `Trainer`: the number of targets on all processes.
+            input_ids, text_lengths, text_vectors, output_attentions: As for the body.
 
-        The other arguments are those of `HanModel`.
+        Returns:
+            `logits` (narratives, labels); `head_logits`, the same for each named head; `loss`, if
+            there are targets; and what the body returns beside `last_hidden_state`.
         """
         narratives, attentions = self.read_narratives(input_ids, text_vectors, text_lengths, None, output_attentions)
         return self.output(*self.classify(narratives[:, 0]), attentions, labels, targets, num_items_in_batch)

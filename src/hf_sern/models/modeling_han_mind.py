@@ -29,7 +29,16 @@ class BaselineResidual(nn.Module):
 
 
 class HanStateOfMindModel(HanPreTrainedModel):
-    """The body: a vector after each of a person's narratives, from their baseline and the narratives so far."""
+    """The body: a vector after each of a person's narratives, from their baseline and the narratives so far.
+
+    Args:
+        config: A `HanStateOfMindConfig`.
+
+    >>> tokenizer = HanTokenizer.from_texts(["We drove to the coast."], min_frequency=1)
+    >>> model = HanStateOfMindModel(HanStateOfMindConfig(vocab_size=len(tokenizer), num_labels=3))
+    >>> model(**collate([tokenizer.encode_person(["We drove.", "The coast!"], baseline=0)])).last_hidden_state.shape
+    torch.Size([1, 2, 50])
+    """
 
     config_class = HanStateOfMindConfig
 
@@ -61,6 +70,10 @@ class HanStateOfMindModel(HanPreTrainedModel):
             input_ids, text_lengths, text_vectors: As for one narrative, with all of a person's sentences in one row.
             narrative_lengths: (people, narratives), the sentences in each narrative, -1 in padding.
             baseline: (people,), the label y0 that each person gave before the first narrative, or -1.
+            output_attentions: Also return the weight of each token and sentence.
+
+        Returns:
+            `last_hidden_state` (people, narratives, size), and perhaps the attentions of `HanModel`.
         """
         baseline = self.checked_baseline(narrative_lengths, baseline)
         narratives, attentions = self.read_narratives(
@@ -98,6 +111,9 @@ class HanStateOfMindModel(HanPreTrainedModel):
 class HanForStateOfMind(HanStateOfMindModel):
     """Labels or numbers after each of a person's narratives.
 
+    Args:
+        config: A `HanStateOfMindConfig`.
+
     >>> tokenizer = HanTokenizer.from_texts(["We drove to the coast."], min_frequency=1)
     >>> model = HanForStateOfMind(HanStateOfMindConfig(vocab_size=len(tokenizer), num_labels=3))
     >>> model(**collate([tokenizer.encode_person(["We drove.", "The coast!"], baseline=0)])).logits.shape
@@ -132,8 +148,12 @@ class HanForStateOfMind(HanStateOfMindModel):
             labels: The main head's targets: (people, narratives) for one label or a number, and (people, narratives,
                 labels) for several. -100 or NaN stands where there is none.
             targets: The same for named heads.
+            num_items_in_batch: From `Trainer`: the number of targets on all processes.
+            input_ids, text_lengths, narrative_lengths, baseline, text_vectors, output_attentions: As for the body.
 
-        The other arguments are those of `HanStateOfMindModel`.
+        Returns:
+            `logits` (people, narratives, labels); `head_logits`, the same for each named head; `loss`, if
+            there are targets; and what the body returns beside `last_hidden_state`.
         """
         baseline = self.checked_baseline(narrative_lengths, baseline)
         narratives, attentions = self.read_narratives(

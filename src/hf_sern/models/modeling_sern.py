@@ -52,6 +52,9 @@ class SernOutput(ModelOutput):
 class SernModel(TextModel):
     """SERN's body: a vector for each turn of a dialog, from that turn and the ones before it.
 
+    Args:
+        config: A `SernConfig`.
+
     >>> tokenizer = SernTokenizer.from_texts(["Hi!", "Oh, you again."], min_frequency=1)
     >>> model = SernModel(SernConfig(vocab_size=len(tokenizer)))
     >>> model(**tokenizer.encode_dialogs([["Hi!", "Oh, you again."]])).last_hidden_state.shape
@@ -86,6 +89,12 @@ class SernModel(TextModel):
             speaker_ids: (dialogs, turns). Only whether two are equal matters.
             state: From the call that read the earlier turns.
             text_vectors: (dialogs, turns, size), utterance vectors in place of `input_ids`.
+            attention_mask: (dialogs, tokens), for rows of one turn, as from `tokenizer(texts)`.
+            output_attentions: Also return the attention paid to earlier turns.
+
+        Returns:
+            `last_hidden_state` (dialogs, turns, size); the `state` that continues the dialogs; and perhaps `attentions`
+            (dialogs, turns, k), the weight on the turn k steps back.
         """
         turns = self._utterances(input_ids, text_lengths, speaker_ids, state, text_vectors, attention_mask)
         (features,), attentions, state = self._read_turns(*turns, state, output_attentions)
@@ -139,7 +148,11 @@ class SernModel(TextModel):
 
     @torch.no_grad()
     def standardise_on(self, input_ids: Tensor, text_lengths: Tensor, **_: Any) -> None:
-        """Take the statistics for `standardise` from a batch of training dialogs."""
+        """Take the statistics for `standardise` from a batch of training dialogs.
+
+        Args:
+            input_ids, text_lengths: As from `tokenizer.encode_dialogs(dialogs)`.
+        """
         if not isinstance(self.context.standardiser, Standardiser):
             raise ValueError("This model has no statistics to set: its config has standardise=False.")
         was_training, batch = self.training, unpad_texts(input_ids.to(self.device), text_lengths.to(self.device))
@@ -149,6 +162,9 @@ class SernModel(TextModel):
 
 class SernForTokenClassification(SernModel):
     """SERN with its heads: labels or numbers for each turn of a dialog.
+
+    Args:
+        config: A `SernConfig`.
 
     >>> tokenizer = SernTokenizer.from_texts(["Hi!", "Oh, you again."], min_frequency=1)
     >>> config = SernConfig(vocab_size=len(tokenizer), num_labels=3, heads={"urgency": {"problem_type": "regression"}})
@@ -179,8 +195,12 @@ class SernForTokenClassification(SernModel):
             labels: The main head's targets: (dialogs, turns) for one label or a number, and (dialogs, turns, labels)
                 for several. -100 or NaN stands where there is none.
             targets: The same for named heads.
+            num_items_in_batch: From `Trainer`: the number of targets on all processes.
+            input_ids, text_lengths, speaker_ids, state, text_vectors, attention_mask, output_attentions: As for the body.
 
-        The other arguments are those of `SernModel`.
+        Returns:
+            `logits` (dialogs, turns, labels); `head_logits`, the same for each named head; `loss`, if
+            there are targets; and what the body returns beside `last_hidden_state`.
         """
         turns = self._utterances(input_ids, text_lengths, speaker_ids, state, text_vectors, attention_mask)
         (logits, named), attentions, state = self._read_turns(*turns, state, output_attentions)

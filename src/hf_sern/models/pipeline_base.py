@@ -60,11 +60,14 @@ class TextPipeline(PrivateByDefault, Pipeline):
         """Label a table that has one row for each turn or narrative.
 
         Args:
-            table: A pandas `DataFrame` or a `Dataset`.
+            table: A pandas or Spark `DataFrame`, or a `Dataset`.
             columns: `text_column`, `dialog_column` and the like, for columns whose names are not the usual ones.
 
         Returns:
             A copy of the table, with a column for each key of a result.
+
+        >>> emotions.annotate(pd.DataFrame({"speaker": ["Ana"], "text": ["I got the job!"]}))["label"].tolist()
+        ['joy']
         """
         if Installed.hooks is None:
             raise ImportError(

@@ -24,7 +24,6 @@ class DialogEmotionPipeline(TextPipeline):
     Returns:
         A result for each turn: `speaker`, `text`, and what the model's heads give.
 
-    >>> from transformers import pipeline
     >>> [turn["label"] for turn in pipeline("dialog-emotion")(["I got the job!", "No way, really?"])]
     ['joy', 'surprise']
     """
@@ -41,6 +40,10 @@ class DialogEmotionPipeline(TextPipeline):
 
         Returns:
             A `Conversation`, to `add` turns to.
+
+        >>> saved = emotions.conversation().to_bytes()
+        >>> emotions.conversation(saved).add("I got the job!")["label"]
+        'joy'
         """
         return self.engine.conversation(saved, **self._options({}))
 
@@ -53,6 +56,10 @@ class DialogEmotionPipeline(TextPipeline):
 
         Returns:
             The results of each conversation's new turns.
+
+        >>> first, second = emotions.conversation(), emotions.conversation()
+        >>> [len(results) for results in emotions.advance([(first, ["Hi!", "Hello."]), (second, ["Oh no."])])]
+        [2, 1]
         """
         return self.engine.advance(additions, **self._options(options))
 

@@ -15,7 +15,6 @@ class NarrativeSentimentPipeline(TextPipeline):
     Returns:
         What the model's heads give, for each narrative.
 
-    >>> from transformers import pipeline
     >>> pipeline("narrative-sentiment")("We drove to the coast. I have not been so happy in years.")["label"]
     'positive'
     """
@@ -28,11 +27,19 @@ class NarrativeSentimentPipeline(TextPipeline):
 class StateOfMindPipeline(TextPipeline):
     """A person's state after each of their narratives. This is no diagnostic tool.
 
-    It takes `{"narratives": [...], "baseline": label}`, a list of those, or a stream, and the options of
-    `NarrativeSentimentPipeline`. The baseline is the person's state before the first narrative.
+    It takes `{"narratives": [...], "baseline": label}`, a list of those, or a stream. The baseline is the person's
+    state before the first narrative; the bundled model also works without one.
+
+    Args:
+        explain, top_k, batch_size: As for `NarrativeSentimentPipeline`.
 
     Returns:
         For each person, a list with a result for each narrative, from it and the ones before it.
+
+    >>> days = ["I feel hopeless, and I cried all night.", "What a wonderful day! I am so happy."]
+    >>> first, second = pipeline("state-of-mind")({"narratives": days})
+    >>> first["label"], first["valence"] < second["valence"]
+    ('low', True)
     """
 
     engine_class = StateOfMindEngine

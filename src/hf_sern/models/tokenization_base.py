@@ -38,7 +38,16 @@ class TextTokenizer(PrivateByDefault, TokenizersBackend):
 
     @classmethod
     def from_texts(cls, texts: Iterable[str], min_frequency: int = 5, **settings: Any) -> Self:
-        """A vocabulary of the lower-cased words that occur at least `min_frequency` times."""
+        """Learn a vocabulary of lower-cased words. Both tokenizers have this method.
+
+        Args:
+            texts: The training texts.
+            min_frequency: How often a word must occur.
+            settings: For HAN, how sentences are split.
+
+        Returns:
+            The tokenizer.
+        """
         backend = Tokenizer(WordLevel(unk_token=UNKNOWN))
         backend.normalizer = normalizers.Sequence(
             [

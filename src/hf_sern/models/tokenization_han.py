@@ -13,7 +13,16 @@ from .tokenization_collate import collate
 
 
 class HanTokenizer(TextTokenizer):
-    """Splits text into sentences, and those into tokens."""
+    """Splits text into sentences, and those into tokens.
+
+    Args:
+        language: Whose rules split the sentences, such as `de`; `any` suits many languages at once.
+        split_at_conjunctions: For unpunctuated speech, also split before "and", "but" and the like.
+        max_sentences, max_sentence_tokens: The paper's limits. By default there are none.
+
+    >>> HanTokenizer.from_texts(["We drove."], min_frequency=1)("We drove. To the coast!")["text_lengths"]
+    [3, 4]
+    """
 
     @property
     def splitting(self) -> Splitting:
@@ -24,17 +33,45 @@ class HanTokenizer(TextTokenizer):
         return split_narrative(text, self.backend_tokenizer, self.splitting, with_offsets)
 
     def encode_narrative(self, text: str) -> dict[str, Any]:
-        """One example for `hf_sern.collate`."""
+        """One example for `hf_sern.collate`.
+
+        Args:
+            text: A narrative.
+
+        Returns:
+            `input_ids`, its sentences end to end, and their `text_lengths`.
+        """
         return narrative_example([self.split(text)])
 
     def encode_person(self, narratives: Sequence[str], baseline: int | None = None) -> dict[str, Any]:
-        """One state-of-mind example for `hf_sern.collate`; `baseline` is the index of a label."""
+        """One state-of-mind example for `hf_sern.collate`.
+
+        Args:
+            narratives: One person's, in order.
+            baseline: The index of their label before the first.
+
+        Returns:
+            The model's inputs.
+
+        >>> tokenizer = HanTokenizer.from_texts(["We drove."], min_frequency=1)
+        >>> tokenizer.encode_person(["We drove. We sang.", "Home again."])["narrative_lengths"]
+        [2, 1]
+        """
         return narrative_example([self.split(text) for text in narratives], ABSENT if baseline is None else baseline)
 
     def __call__(
         self, text: str | Sequence[str], return_tensors: str | None = None, padding: Any = None, truncation: Any = None
     ) -> BatchEncoding:
-        """`model(**tokenizer(narratives, return_tensors="pt"))`. Tensors are always padded, and never truncated."""
+        """Narratives, for `model(**inputs)`.
+
+        Args:
+            text: One narrative or several.
+            return_tensors: `pt` or `np`; without it, lists.
+            padding, truncation: Accepted and unused: tensors are always padded, and never truncated.
+
+        Returns:
+            `input_ids` and `text_lengths`.
+        """
         examples = [self.encode_narrative(one) for one in ([text] if isinstance(text, str) else text)]
         if return_tensors:
             batch = collate(examples)

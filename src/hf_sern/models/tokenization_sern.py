@@ -11,7 +11,14 @@ from .tokenization_collate import IGNORED, collate
 
 
 class SernTokenizer(TextTokenizer):
-    """Dialogs have methods of their own, because to `tokenizer([["a", "b"]])` two strings are a sentence pair."""
+    """Dialogs have methods of their own, because to `tokenizer([["a", "b"]])` two strings are a sentence pair.
+
+    Args:
+        kwargs: As for any tokenizer of transformers. Make one with `from_texts` or `from_pretrained`.
+
+    >>> SernTokenizer.from_texts(["I don't know."], min_frequency=1).tokenize("I don't care.")
+    ['i', 'do', "n't", '[UNK]', '.']
+    """
 
     def encode_dialog(self, dialog: Sequence[Any], label2id: Mapping[str, int] | None = None) -> dict[str, Any]:
         """One example for `hf_sern.collate`. System and tool messages are left out.
@@ -49,7 +56,18 @@ class SernTokenizer(TextTokenizer):
     def encode_dialogs(
         self, dialogs: Sequence[Sequence[Any]], label2id: Mapping[str, int] | None = None
     ) -> BatchEncoding:
-        """A padded batch of tensors: `model(**tokenizer.encode_dialogs([["Hi!", "Oh, you again."]]))`."""
+        """Several dialogs, for `model(**inputs)`.
+
+        Args:
+            dialogs, label2id: As for `encode_dialog`.
+
+        Returns:
+            A padded batch of tensors.
+
+        >>> SernTokenizer.from_texts(["Hi!"], min_frequency=1).encode_dialogs([["Hi!", "Hi"], ["Hi"]])["text_lengths"]
+        tensor([[ 2,  1],
+                [ 1, -1]])
+        """
         return BatchEncoding(collate([self.encode_dialog(dialog, label2id) for dialog in dialogs]))
 
 

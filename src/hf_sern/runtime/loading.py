@@ -16,12 +16,15 @@ from .sessions import OnnxBackend, report_fallback
 
 
 def load_engine(model: str | None = None, task: str | None = None, device: str = "cpu") -> Any:
-    """An engine, which is called as the task's pipeline is.
+    """Load a model without importing PyTorch, which a checkpoint of your own needs only the first time.
 
     Args:
         model: A folder, a Hub id, or nothing for the bundled model.
         task: The task that the model must be for. It chooses among the bundled ones.
         device: Any other than `cpu` runs on PyTorch.
+
+    Returns:
+        An engine, which is called as the task's pipeline is. One for dialogs also has `conversation` and `advance`.
 
     >>> load_engine()("I got the job!")[0]["label"]
     'joy'
