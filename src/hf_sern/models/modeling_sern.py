@@ -196,7 +196,8 @@ class SernForTokenClassification(SernModel):
                 for several. -100 or NaN stands where there is none.
             targets: The same for named heads.
             num_items_in_batch: From `Trainer`: the number of targets on all processes.
-            input_ids, text_lengths, speaker_ids, state, text_vectors, attention_mask, output_attentions: As for the body.
+            input_ids, text_lengths, speaker_ids, state, text_vectors, attention_mask, output_attentions: As for the
+                body.
 
         Returns:
             `logits` (dialogs, turns, labels); `head_logits`, the same for each named head; `loss`, if
