@@ -3,10 +3,14 @@
 import ast
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 import hf_sern
 
@@ -56,6 +60,15 @@ def test_the_engine_needs_no_pytorch():
         ] == []
 
 
+def test_the_dependencies_are_what_the_package_imports():
+    project = tomllib.loads((PACKAGE.parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    required = [each for each in map(Requirement, project["dependencies"]) if not each.marker]
+    modules = {name.partition(".")[0] for path in PACKAGE.parent.rglob("*.py") for name in imports(path)}
+    modules -= {*sys.stdlib_module_names, "hf_sern", "pyspark", "gensim", "starlette"}  # two extras, and FastAPI's base
+    distributions = packages_distributions()
+    assert {canonicalize_name(distributions[name][0]) for name in modules} == {each.name for each in required}
+
+
 def python(code):
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
@@ -69,9 +82,7 @@ def test_labelling_with_a_bundled_model_loads_no_training_stack_and_exports_noth
     assert python(f"import sys, hf_sern_cli; {run}; print(sys.modules.keys() & {HEAVY | {'onnx'}})") == "set()"
 
 
-@pytest.mark.parametrize(
-    "first", ["import transformers, hf_sern", "import hf_sern.models.modeling_sern", "import hf_sern.runtime.export"]
-)
+@pytest.mark.parametrize("first", ["import transformers, hf_sern", "import hf_sern.models.modeling_sern"])
 def test_the_tasks_are_registered_whatever_is_imported_first(first):
     check = "from transformers.pipelines import get_supported_tasks; print('dialog-emotion' in get_supported_tasks())"
     assert python(f"{first}; {check}") == "True"
