@@ -3,6 +3,7 @@
 A subcommand is a function here that declares its flags, and a module `hf_sern.commands.NAME` with `run(args)`.
 """
 
+import gc
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -160,6 +161,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if argv is None:  # the process is ours, and not a Python caller's
             import_module("hf_sern.stopping").stop_cleanly(runs_for_days=args.command == serve.__name__)
+            gc.set_threshold(50_000)  # results hold no cycles, and at the usual 700 each is searched for some thrice
         import_module(f"hf_sern.commands.{args.command}").run(args)
         sys.stdout.flush()
     except BrokenPipeError:

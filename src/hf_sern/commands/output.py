@@ -13,8 +13,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, time
 from itertools import islice
+from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
+
+import orjson
 
 from hf_sern.stopping import scratch_folder
 
@@ -24,6 +27,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 SUFFIXES = (".csv", ".jsonl", ".parquet", ".html")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋－＠]|\s*-(?!\d+([.,]\d+)?([eE][+-]?\d+)?\Z)")  # -1.5 is only a number
+_BEYOND_ASCII = re.compile(r'[^\0-~][^"\\]*')  # and on to the text's end, since each match costs a call
 _PARQUET_BATCH = 4096
 
 
@@ -80,9 +84,12 @@ def write_output(path: Path, output: Output) -> None:
 def to_json(value: Any, ascii_only: bool = True) -> str:
     """Strict JSON. In ASCII it is safe on any terminal and in any locale."""
     try:
-        return _ENCODERS[ascii_only](value)
-    except ValueError:
-        return _ENCODERS[ascii_only](_finite(value))
+        text = orjson.dumps(value, _to_text, orjson.OPT_PASSTHROUGH_DATETIME).decode()
+    except orjson.JSONEncodeError:  # it takes no number past 64 bits, and no key but text
+        return json.dumps(_finite(value), default=_to_text, separators=(",", ":"), ensure_ascii=ascii_only)
+    if not ascii_only or (text.isascii() and "\x7f" not in text):
+        return text
+    return _BEYOND_ASCII.sub(lambda found: encode_basestring_ascii(found[0])[1:-1], text)
 
 
 def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
@@ -157,12 +164,6 @@ def _to_text(value: Any) -> str:
     if isinstance(value, bytes):
         return b64encode(value).decode()
     return to_json(value, ascii_only=False) if isinstance(value, dict | list | tuple) else str(value)
-
-
-_ENCODERS = [
-    json.JSONEncoder(default=_to_text, allow_nan=False, ensure_ascii=ascii_only, check_circular=False).encode
-    for ascii_only in (False, True)
-]
 
 
 def _finite(value: Any) -> Any:

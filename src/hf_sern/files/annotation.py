@@ -74,5 +74,7 @@ def _series_cells(series: Any) -> list[Any]:
     if series.ndim > 1:
         raise ValueError(f"The table has two columns called {series.columns[0]!r}. Rename one.")
     plain = series.dt.to_pydatetime() if series.dtype.kind == "M" else series  # Timestamps are slow to compare
+    if not series.hasnans and series.dtype != object:
+        return plain.tolist()
     cells = zip(plain.tolist(), series.isna().tolist(), strict=True)
     return [None if is_missing else cell.tolist() if hasattr(cell, "tolist") else cell for cell, is_missing in cells]

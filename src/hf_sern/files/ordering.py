@@ -90,6 +90,8 @@ class Ordering:
             # A chat's own order is right even when the clocks change, and bare clocks may pass midnight.
             if self.in_order or (self._has_clocks and not (is_chat and max(own) - min(own) <= _ONE_SITTING)):
                 ordered.append(rows[::-1] if back > 1 and not forward else rows)
+            elif not back:
+                ordered.append(rows)
             else:
                 places = range(len(rows))
                 ordered.append(

@@ -2,7 +2,6 @@
 
 import math
 import re
-from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -67,12 +66,14 @@ class TimeReader:
         text = cell_text(cell)
         if not 0 < len(text) <= 80:
             return None
-        with suppress(ValueError, OverflowError):
+        try:
             if text[4:5] == "-" == text[7:8]:
                 moment = datetime.fromisoformat(text)
                 return moment, moment
             if ":" not in text:
                 return _from_number(float(text), is_date)
+        except (ValueError, OverflowError):
+            pass
         return self._from_text(unmarked(text))
 
     def _from_text(self, text: str) -> tuple[datetime | None, datetime | None] | float | None:
