@@ -36,7 +36,7 @@ def test_a_failure_leaves_the_old_file_and_no_draft(tmp_path, suffix):
 def test_a_private_file_stays_private(tmp_path):
     (path := tmp_path / "out.jsonl").touch(0o600)
     write_output(path, output_of([{"text": "Hi"}]))
-    assert (path.stat().st_mode & 0o777, path.read_text()) == (0o600, '{"text": "Hi"}\n')
+    assert (path.stat().st_mode & 0o777, path.read_text()) == (0o600, '{"text":"Hi"}\n')
 
 
 @pytest.mark.parametrize("link", ["symlink_to", "hardlink_to"])

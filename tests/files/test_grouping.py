@@ -57,6 +57,11 @@ def test_an_id_of_rows_is_no_dialog(dialogs, ids):
     assert len(dialogs("id,speaker,text\n" + "".join(f"{each},Ida,a\n" for each in ids))) == 1
 
 
+@pytest.mark.parametrize("table", ["Created at,text\n45366.875,a\n", "date,time,text\n45366,9:00 pm,a\n"])
+def test_an_excel_date_that_lost_its_format(dialogs, table):
+    assert dialogs(table, key="time") == [["2024-03-15T21:00:00"]]
+
+
 def test_ids_that_differ_in_case(dialogs, save):
     assert len(dialogs(table("case_id,text", "5003000000D8cuI,a", "5003000000D8cui,b"))) == 2
     with pytest.raises(ValueError, match=r"'c-1' .*line 2.* and 'C-1' .*line 3.* may be one dialog or two"):

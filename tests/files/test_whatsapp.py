@@ -110,6 +110,12 @@ def test_copied_messages_mentions_and_an_admins_deletion(dialogs, time):
     assert dialogs(content, "chat.txt") == [["Ida: Hi @Jon"]]
 
 
+@pytest.mark.parametrize("opening", ["15/03/2024, 21:05 -", "[15/03/2024, 21:05:00]", "15/03/14 21:05:00:"])
+def test_no_break_spaces_in_a_messages_opening(dialogs, opening):
+    content = f"{opening} Ida: Hi\n" + f"{opening} Jon: Bye".replace(" ", "\xa0")
+    assert dialogs(content, "chat.txt") == [["Ida: Hi", "Jon: Bye"]]
+
+
 def test_a_pasted_chat_stays_in_its_message_and_clocks_may_go_back(dialogs):
     pasted = "Ida: Look\n[16/06/2023, 10:00:00] Kai: no"
     chat = f"29/10/2023, 02:59 - {pasted}\n29/10/2023, 02:01 - Jon: Rude\n29/10/2023, 02:02 - Ida: Yes\n"

@@ -89,6 +89,8 @@ class TimeReader:
             seconds = _clock_seconds(clock, rest)
         if numeric:
             days = _numeric_date(*numeric.groups())
+        elif clock and re.fullmatch(r"[2-7]\d{4}", words := _without_half_of_day(rest)):
+            days = (_EXCEL_EPOCH.date() + timedelta(days=int(words)),) * 2
         elif named := self._named_date(words := _without_half_of_day(rest) if clock else rest):
             days = named, named
         else:
@@ -125,7 +127,8 @@ def offset_text(seconds: float) -> str:
 
 
 def unix_time(seconds: float) -> str | None:
-    """Seconds since 1970 as ISO 8601 text."""
+    """Seconds since 1970, or milliseconds, as ISO 8601 text."""
+    seconds = seconds / 1000 if seconds >= 1e11 else seconds
     return datetime.fromtimestamp(seconds, UTC).isoformat() if 0 < seconds < 1e10 else None
 
 

@@ -21,7 +21,7 @@ _TIMING = re.compile(rf"\s*\[?{_OFFSET}(?: *--?> *|,(?=\d+:)){_OFFSET}(?:\]\s*(?
 _WEBEX_ID = re.compile(r'\d+ "(.{1,80})" \(\d+\)')
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>")
 _TAG = re.compile(r"</?(?:[ibuvc]|font|lang|ruby|rt)\b[^<>]*>|<[\d:.]+>|\{\\[^{}]*\}")
-_NAME = re.compile(r"\[?([^\s:\[\]][^:\[\]]{0,59}?)(?:\]?(?::(?: |$)|：)|(?<=\d)\] )")  # or "[Speaker 1] "
+_NAME = re.compile(r"\[?([^\s:\[\]][^:\[\]]{0,59}?)(?:\]?(?::(?:\s|$)|：)|(?<=\d)\]\s)")  # or "[Speaker 1] "
 _MEET_NAME = re.compile(r"\(([^()]{1,60})\)")
 _CHANGE = re.compile(r"(?:[-–—]|>>) ?(?=[^\s\d-])")  # a dash or chevrons before another voice
 

@@ -20,12 +20,14 @@ _WORDS = r"[^\d\[\]:-]"
 _STAMP = rf"{_DATE}{_WORDS}{{1,20}}{_CLOCK}{_WORDS}{{0,20}}?|{_CLOCK}{_WORDS}{{1,12}}{_DATE}"
 _START = r"(?P<mark>[\u200e\u200f\u202a\u202b]*)"
 _LAYOUTS = [
-    re.compile(rf"{_START}\[\W?(?P<time>{_STAMP})\] (?P<rest>.*)"),  # iPhone
+    re.compile(rf"{_START}\[\W?(?P<time>{_STAMP})\]\s(?P<rest>.*)"),  # iPhone
     re.compile(rf"{_START}(?P<time>{_STAMP})\s[-–]\s(?P<rest>.*)"),  # Android
-    re.compile(rf"{_START}(?P<time>{_DATE},? {_CLOCK}(?:\s[AaPp]\.?\s?[Mm]\.?)?): (?P<rest>.*)"),  # iPhone, until 2017
+    re.compile(
+        rf"{_START}(?P<time>{_DATE},?\s{_CLOCK}(?:\s[AaPp]\.?\s?[Mm]\.?)?):\s(?P<rest>.*)"
+    ),  # iPhone, until 2017
     re.compile(rf"{_START}\[(?P<time>\d\d?[./-]\d\d?\.?,? {_CLOCK}{_WORDS}{{0,8}})\] (?P<rest>.*)"),  # copied
 ]
-_NAMED = re.compile(r"(?P<name>[^:]{1,70}):(?: (?P<text>.*))?")
+_NAMED = re.compile(r"(?P<name>[^:]{1,70}):(?:\s(?P<text>.*))?")
 _MAX_NAME_WORDS = 8
 _TITLE_LINES = 3
 
@@ -40,7 +42,7 @@ def _recognises(lines: list[str]) -> bool:
     layout = _layout(lines)
     rests = [found["rest"] for found in map(layout.fullmatch, lines) if found] if layout else []
     is_dressed = any(rest.startswith(("<", "**")) for rest in rests)
-    return not is_dressed and 4 * sum(": " in rest for rest in rests) >= max(1, len(rests) - 4)
+    return not is_dressed and 4 * sum(bool(re.search(r":\s", rest)) for rest in rests) >= max(1, len(rests) - 4)
 
 
 def _rows(source: Source) -> Iterator[Row]:

@@ -14,6 +14,7 @@ from .speech import Cue, seconds, turns
 # Each layout's list, and its time. Where there are speakers, the chunks say the same again without them.
 _TIMES = {"segments": "start", "transcription": "offsets", "speakers": "timestamp", "chunks": "timestamp"}
 _SEGMENT_KEYS = {"id", "start", "end", "text", "speaker", "words"}
+_LONGEST_SEGMENT = 100  # seconds
 _OFFSET = re.compile(r"\d{1,9}(?::\d\d){0,2}(?:[.,]\d+)?")
 
 
@@ -47,10 +48,11 @@ def _offset(segment: Record, key: str) -> float:
 
 
 def _tsv_cues(source: Source) -> Iterator[Cue]:
+    unit = None
     for row in read_delimited(source, None, None):
-        unit = 1000 if row.values["start"].isdecimal() else 1  # Whisper's own are whole milliseconds
-        start, end = (_offset(Record(row.values, row.place), key) / unit for key in ("start", "end"))
-        yield Cue(row.place, start, end, None, row.values["text"])
+        start, end = _span(Record(row.values, row.place))
+        unit = unit or (1000 if end - start > _LONGEST_SEGMENT else 1)  # Whisper's own table counts milliseconds
+        yield Cue(row.place, start / unit, end / unit, None, row.values["text"])
 
 
 def _is_tsv(table: Table) -> bool:
