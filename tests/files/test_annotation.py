@@ -35,6 +35,15 @@ def test_narratives_alone_and_in_the_order_of_their_dates(make):
     assert list(annotate(sentiment, make(rows))["score"]) == [result["score"] for result in sentiment(rows["text"][:])]
 
 
+def test_an_index_of_dates_or_of_dialogs_is_read_and_kept():
+    mind = StandIn("state-of-mind")
+    diary = pd.DataFrame({"text": ["b", "a"]}, index=pd.to_datetime(["2024-03-02", "2024-03-01"]))
+    [(a, b)] = mind([{"narratives": ["a", "b"]}])
+    assert annotate(mind, diary)["score"].to_dict() == dict(zip(diary.index, [b["score"], a["score"]], strict=True))
+    chats = pd.DataFrame({"ticket_id": [1, 2, 1], "turn": [2, 1, 1], "text": ["c", "b", "a"]})
+    assert annotate(StandIn(), chats.set_index(["ticket_id", "turn"])).reset_index().equals(annotate(StandIn(), chats))
+
+
 def test_cells_as_pandas_holds_them():
     parts = np.array([{"type": "text", "text": "good"}])
     table = pd.DataFrame({"role": ["system", "user", "user", "user"], "content": ["Be kind", parts, 42, pd.NA]})

@@ -40,9 +40,10 @@ def annotate(engine: Labeller, table: Any, **options: str | None) -> Any:
         from .spark import annotate_spark
 
         return annotate_spark(engine, table, options)
-    columns = list(table.columns if is_frame else table.column_names)
+    readable = _with_index(table) if is_frame else table
+    columns = list(readable.columns if is_frame else table.column_names)
     grouping = Grouping(Table("The table", columns, lambda: iter(())), task, options)
-    for row in _rows(table, grouping.reader.used_columns, is_frame):
+    for row in _rows(readable, grouping.reader.used_columns, is_frame):
         grouping.add(row)
     grouping.settle()
     logger.info("Read the rows as %s.", grouping.summary())
@@ -62,6 +63,14 @@ def annotate(engine: Labeller, table: Any, **options: str | None) -> Any:
     for key, kind in arrow_types(engine).items():
         table = table.add_column(names[key], pa.array(added[key], kind))
     return table
+
+
+def _with_index(frame: Any) -> Any:
+    """A diary's dates or a chat's id may be the index, which is then read as a column is."""
+    if frame.index.dtype.kind == "M" and frame.index.name is None:
+        frame = frame.rename_axis("date")
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    return frame.reset_index(levels) if levels else frame
 
 
 def _rows(table: Any, columns: list[str], is_frame: bool) -> Iterator[Row]:

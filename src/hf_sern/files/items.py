@@ -1,6 +1,7 @@
 """A table's rows as turns or narratives, read alike for labelling and for training."""
 
 import math
+import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ from .cells import cell_key, cell_text, is_blank, speaker_identity
 from .columns import plain_name
 from .table import Options, Row, Table
 
+_OF_DATES = re.compile("date|creat|sent|posted|publish|receiv")  # a number under another name counts seconds
 _NAME_KEYS = ("nickname", "name", "display_name", "displayName", "username", "screen_name", "role", "id")
 
 
@@ -52,6 +54,7 @@ class ItemReader:
         )
         self.group_column = columns.get(self.group_role)
         self.time_columns = list(dict.fromkeys(columns[role] for role in ("date", "time") if role in columns))
+        self.counts_days = bool(_OF_DATES.search(plain_name(columns.get("time", "date"))))
         self.has_threads = not self.group_column and {"id", "parent"} <= columns.keys()
         self.id_may_be_dialog = (
             task.reads_dialogs

@@ -1,17 +1,14 @@
 """The order in which a dialog's rows, or a person's, are read: by position, then by time, else as they stand."""
 
 import math
-import re
 from array import array
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from .columns import plain_name
 from .items import Item, ItemReader
 from .times import DATE_ORDERS, DAY_FIRST, MONTH_FIRST, TimeReader
 
 Rows = Sequence[int]
-_OF_DATES = re.compile("date|creat|sent|posted|publish|receiv")  # a column of another name may count seconds
 _ONE_SITTING = 6 * 3600  # clocks further apart may belong to different days
 
 
@@ -27,7 +24,7 @@ class Ordering:
         self.has_positions = self.has_times = False
         self.unread_times: list[int] = []
         self._clock = TimeReader()
-        self._is_date = bool(_OF_DATES.search(plain_name(reader.columns.get("time", "date"))))
+        self._is_date = reader.counts_days
         self._has_dates = self._has_clocks = False
         self._positions = array("d")
         self._times = {order: array("d") for order in DATE_ORDERS}

@@ -85,7 +85,7 @@ def _places(grouping: Grouping) -> list[Place]:
     date_order = reader.options.get("date_order")
 
     def seconds(item: Item) -> float | None:
-        time = clock.read(item.time, "time" not in reader.columns) if item.time is not None else None
+        time = clock.read(item.time, reader.counts_days) if item.time is not None else None
         if time is None:
             return None
         if time.day_first != time.month_first and not date_order:
