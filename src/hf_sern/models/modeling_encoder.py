@@ -15,6 +15,7 @@ from .modeling_layers import Summariser, length_mask, read_in_groups
 from .modeling_packing import PACKABLE, packed_states
 
 PACKED_TOKENS = 2**16  # in one call, counted as if each text were as long as the longest
+KEPT_TOKENS = 4096  # training keeps the activations of so many at once; with more, it reads each group twice
 
 
 def unpad_texts(input_ids: Tensor | None, text_lengths: Tensor) -> tuple[Tensor, np.ndarray]:
@@ -95,10 +96,13 @@ class TextEncoder(nn.Module):
         return vectors, weights * torch.from_numpy(np.repeat(shares, piece_lengths)).to(weights)
 
     def _read(self, tokens: Tensor, lengths: np.ndarray, positions: np.ndarray | None) -> tuple[Tensor, Tensor]:
-        budget = token_budget(self.is_pretrained, tokens.device.type == "cpu")
+        is_cpu = tokens.device.type == "cpu"
+        budget, kept = token_budget(self.is_pretrained, is_cpu), KEPT_TOKENS * (1 if is_cpu else 4)
+        is_large = len(tokens) + 2 * len(lengths) > kept * (1 if self.is_pretrained else 16)
         if self.reader.packs():
-            budget = Budget(PACKED_TOKENS, PACKED_TOKENS)
+            budget = Budget(kept, kept) if is_large else Budget(PACKED_TOKENS, PACKED_TOKENS)
         read: Callable[..., tuple[Tensor, Tensor]] = self.reader
-        if self.gradient_checkpointing and self.training and not self.is_pretrained:  # an encoder has its own
+        is_asked_for = self.gradient_checkpointing and not self.is_pretrained  # an encoder has its own
+        if self.training and (is_large or is_asked_for):
             read = partial(checkpoint, self.reader, use_reentrant=False)
         return read_in_groups(read, tokens, lengths, positions, budget)
