@@ -1,10 +1,14 @@
 import json
+import shutil
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from tiny import SENTENCES
 from transformers import pipeline
 
+from hf_sern.hub.repos import SEEN
 from hf_sern_cli import main
 
 
@@ -70,6 +74,42 @@ def test_what_was_learned_from_stays_out_after_the_table_is_edited(labelled, tmp
     more = pd.DataFrame({"dialog": 99, "text": [table["text"][3], "Something new", "And more"], "label": "joy"})
     pd.concat([table.assign(text=table["text"] + ".", dialog=table["dialog"] + 7), more]).to_csv(labelled, index=False)
     assert scored_turns(evaluate(capsys, run, "--data_dir", labelled)) == held_out + 3
+
+
+def pushed(run):
+    """The files that a Hub copy has."""
+    return shutil.copytree(run, run.with_name(f"{run.name}-copy"), ignore=shutil.ignore_patterns(SEEN))
+
+
+@pytest.mark.parametrize("is_long", [False, True])
+def test_a_copy_never_scores_what_it_learned_from(is_long, labelled, tmp_path, capsys):
+    table = pd.read_csv(labelled)
+    table["text"] = table["text"] + " and so it went on for a good while longer" if is_long else table["dialog"]
+    table.to_csv(labelled, index=False)
+    run = trained(labelled, tmp_path / "run")
+    copy, held_out = pushed(run), evaluate(capsys, run, "--data_dir", labelled)
+    assert evaluate(capsys, copy, "--data_dir", labelled) == held_out and scored_turns(held_out) <= 6
+
+    more = pd.DataFrame({"dialog": [99], "text": "Something altogether new. " * 5, "label": "joy"})
+    pd.concat([table, more]).to_csv(labelled, index=False)
+    assert 1 <= scored_turns(evaluate(capsys, copy, "--data_dir", labelled)) <= scored_turns(held_out) + 1
+    if is_long:
+        table.assign(text=table["text"] + np.where(table["dialog"] < 9, " indeed", "")).to_csv(labelled, index=False)
+        code = main(["evaluate", str(copy), "--data_dir", str(labelled), "--json"])
+        out, err = capsys.readouterr()
+        assert "edits" in err and (code == 1 or scored_turns(json.loads(out)) <= 6)
+
+
+@pytest.mark.parametrize(("start", "cause"), [(Path, "learned from all"), (pushed, "which short texts")])
+def test_what_the_starting_model_learned_from_stays_out_too(start, cause, labelled, tmp_path, capsys):
+    (tmp_path / "first").mkdir()
+    rows = "dialog,text,label\n" + "".join(f"{n},Hi {n},{'joy' if n % 2 else 'anger'}\n" for n in range(9))
+    (tmp_path / "first/train.csv").write_text(rows)
+    (tmp_path / "first/test.csv").write_text("dialog,text,label\n1,Bye,joy\n")
+    first = start(trained(tmp_path / "first", tmp_path / "one"))
+    second = trained(labelled, tmp_path / "two", "--init_from", str(first))
+    assert main(["evaluate", str(second), "--data_dir", str(tmp_path / "first/train.csv")]) == 1
+    assert cause in capsys.readouterr().err
 
 
 def test_the_train_file_of_a_folder_is_not_taken_for_held_out(labelled, tmp_path, capsys):

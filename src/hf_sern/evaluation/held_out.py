@@ -12,6 +12,7 @@ from ..corpora.schema import MAIN, Heads
 from ..corpora.table_labels import named_columns
 from ..files.columns import plain_name
 from ..hub.card import RECIPE
+from .metrics import with_other
 from .seen import documents_digest, unseen
 
 RUN_FILES = (RECIPE, "test_results.json")  # what this reads of a checkpoint, beside its config
@@ -57,12 +58,14 @@ def held_out(
     whole = {"as_split": "test"} if is_whole else {}
     splits, found = load_documents(task, corpus, data, [split or "test"], **options | whole)
     documents = splits[split or "test"]
+    if recipe.get("add_labels") and tuple(heads[MAIN].labels[-found[MAIN].size :]) == tuple(found[MAIN].labels):
+        documents = with_other(documents)
     if is_asked_for:
         return documents, found
-    fresh, doubt = unseen(folder, documents)
-    if doubt and (own_test := _own_test_split(folder, task, data, options, documents if not is_whole else None)):
-        known = {document.name for document in [*fresh, *own_test]}
-        fresh = [document for document in documents if document.name in known]
+    fresh, unsure, doubt = unseen(folder, documents)
+    if unsure and (own_test := _own_test_split(folder, task, data, options, documents if not is_whole else None)):
+        names = {document.name for document in own_test}
+        fresh += [document for document in unsure if document.name in names]
     if not fresh:
         cause = doubt or f"The model learned from all of {data}."
         raise ValueError(f"{cause} To score every row all the same, pass --as_split test.")
