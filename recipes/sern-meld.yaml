@@ -1,5 +1,4 @@
 # The small recipe on MELD. The bundled model has learned from MELD among other text, so one gentle epoch is enough.
-# sern-meld-distilled is more accurate, but needs a teacher that takes far longer to train.
 task: dialog-emotion
 corpus: meld
 

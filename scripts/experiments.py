@@ -21,6 +21,7 @@ from hf_sern.training.recipe import Recipe, load_recipe
 from hf_sern.training.run import train
 
 DOCS = Path(__file__).parents[1] / "docs"
+MEASURING = {"progress": False, "overwrite": True, "static_int8": False}  # a run's scores are those of fp32
 
 
 def argument_parser(description: str | None, data_help: str) -> argparse.ArgumentParser:
@@ -36,7 +37,7 @@ def planned(work_dir: Path, name: str, data_dir: Path, **overrides: Any) -> Reci
     defaults = Recipe().settings().items()
     settings = json.dumps(sorted(load_recipe(name, **overrides).settings().items() - defaults))
     folder = work_dir.resolve() / f"{name}-{hashlib.sha256(settings.encode()).hexdigest()[:10]}"
-    return load_recipe(name, **overrides, data_dir=data_dir, output_dir=folder, progress=False, overwrite=True)
+    return load_recipe(name, **overrides, data_dir=data_dir, output_dir=folder, **MEASURING)
 
 
 def run_all(recipes: Iterable[Recipe], jobs: int) -> None:

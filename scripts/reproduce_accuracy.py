@@ -1,7 +1,6 @@
 """Regenerate the tables of docs/accuracy.md: SERN on pretrained encoders. Run it again to resume."""
 
-import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,16 +22,18 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "no turn dropout": {"turn_dropout": 0},
     "no history": {"window": 0},
 }
-OTHER_METRICS = {
-    "weighted_f1": "Weighted F1",
-    "macro_f1": "Macro F1",
-    "micro_f1_without_neutral": "Micro F1, no neutral",
-}
+METRICS = {"weighted_f1": "Weighted F1", "accuracy": "Accuracy", "macro_f1": "Macro F1"}
 
 
 def main() -> None:
-    parser = argument_parser(__doc__, "holds iemocap_tsv, dailydialog, emorynlp and the emotion mix")
-    parts = {"meld": meld, "iemocap": iemocap, "other corpora": other_corpora, "ablation": ablation}
+    parser = argument_parser(__doc__, "holds iemocap_tsv, meld and emorynlp")
+    parts: dict[str, Callable[[Path, Path, int], str]] = {
+        "iemocap": iemocap,
+        "meld": partial(one_recipe, "MELD", "sern-meld", 3, "accuracy"),
+        "meld large": partial(one_recipe, "MELD", "sern-meld-large", 1, "accuracy"),
+        "emorynlp": partial(one_recipe, "EmoryNLP", "sern-emorynlp", 1, "macro_f1"),
+        "ablation": ablation,
+    }
     parser.add_argument("--tables", nargs="+", choices=list(parts), default=list(parts))
     arguments = parser.parse_args()
     for name in arguments.tables:
@@ -60,29 +61,11 @@ def iemocap(work_dir: Path, data_dir: Path, jobs: int) -> str:
     return table(["IEMOCAP", "Seeds", "Weighted F1", "scripted", "improvised"], rows)
 
 
-def meld(work_dir: Path, data_dir: Path, jobs: int) -> str:
-    seeds = partial(seeded_runs, work_dir, data_dir / "meld")
-    large = planned(work_dir, "sern-meld-teacher", data_dir / "meld")
-    run_all([large], jobs=1)
-    teacher = Path(str(large.output_dir))
-    runs = {
-        ("`sern-meld`", "24M"): seeds("sern-meld", 3),
-        ("`sern-meld-distilled`", "24M"): seeds("sern-meld-distilled", 3, teacher=teacher),
-        ("`sern-meld-large`", "125M"): seeds("sern-meld-large", 1),
-    }
-    run_all([recipe for recipes in runs.values() for recipe in recipes], jobs)
-    rows = [[*name, len(each), figure(each), figure(each, metric="accuracy")] for name, each in runs.items()]
-    return table(["MELD", "Parameters", "Seeds", "Weighted F1", "Accuracy"], rows)
-
-
-def other_corpora(work_dir: Path, data_dir: Path, jobs: int) -> str:
-    recipes = {name: planned(work_dir, f"sern-{name}", data_dir / name) for name in ("dailydialog", "emorynlp")}
-    run_all(recipes.values(), jobs)
-    rows = []
-    for name, recipe in recipes.items():
-        results = json.loads(Path(str(recipe.output_dir), "test_results.json").read_bytes())
-        rows.append([f"`sern-{name}`", *(f"{results[f'test_{key}']:.3f}" for key in OTHER_METRICS)])
-    return table(["", *OTHER_METRICS.values()], rows)
+def one_recipe(corpus: str, name: str, seeds: int, metric: str, work_dir: Path, data_dir: Path, jobs: int) -> str:
+    runs = seeded_runs(work_dir, data_dir / corpus.lower(), name, seeds)
+    run_all(runs, jobs)
+    row = [f"`{name}`", seeds, figure(runs), figure(runs, metric=metric)]
+    return table([corpus, "Seeds", METRICS["weighted_f1"], METRICS[metric]], [row])
 
 
 def ablation(work_dir: Path, data_dir: Path, jobs: int) -> str:
