@@ -8,8 +8,10 @@ import signal
 import socket
 from pathlib import Path
 
+import pandas as pd
 import torch
 from safetensors.torch import load_file
+from transformers import pipeline
 
 from hf_sern.models.engine_heads import Head
 from hf_sern.training import trainer
@@ -19,8 +21,10 @@ from hf_sern.training.run_folder import RunFolder
 
 ROOT = Path(__file__).parents[2]
 CUES = {"calm": ["fine", "ok"], "glad": ["happy", "good"], "glum": ["awful", "sad"]}
+RATINGS = {"calm": -50.5, "glad": 0, "glum": -100}
 FILLERS = ["we", "walked", "home", "and", "it", "was", "a", "day", "you", "my", "friend", "zorblat"]
 SMALL = {"init_from": None, "embedding_size": 8, "word_hidden_size": 8, "dropout": 0.0, "embedding_dropout": 0.0}
+SMALL |= {"solve_heads": False, "rare_label_boost": 0, "select_by": "weighted_f1"}
 
 
 def labelled(*labels):
@@ -49,6 +53,26 @@ def write_table(path, task="dialog-emotion", groups=40, seed=0):
         writer.writeheader()
         writer.writerows(rows)
     return path
+
+
+def rich_table(path, task, groups=80):
+    """A label, a rating and several labels for each text, each of which some rows lack."""
+    rng, rows = random.Random(0), []
+    for group in range(groups):
+        for _ in range(rng.randint(1, 5)):
+            label, is_asked = rng.choice(list(CUES)), rng.random() < 0.4
+            row = {"mood": label, "rating": RATINGS[label], "tags": label + "; Asked" * is_asked}
+            row = {name: cell if rng.random() < 0.8 else "" for name, cell in row.items()}
+            row |= {"text": sentence(rng, label)[:-1] + (" why?" if is_asked else ".")}
+            rows.append(row | {"dialog" if task == "dialog-emotion" else "person": group})
+    rows[0]["tags"] = rows[40]["tags"] = "none"
+    pd.DataFrame(rows).to_csv(path, index=False)
+    return path
+
+
+def flat_results(task, folder, documents):
+    answers = pipeline(task, model=folder, backend="torch")([document.pipeline_input() for document in documents])
+    return [each for answer in answers for each in (answer if isinstance(answer, list) else [answer])]
 
 
 def small_recipe(table, output, **overrides):

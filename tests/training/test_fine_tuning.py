@@ -24,7 +24,7 @@ def saved(parts, folder, half=False):
 @pytest.mark.parametrize(("recipe", "task"), [("sern", "dialog-emotion"), ("han", "narrative-sentiment")])
 def test_the_bundled_models_learn_new_labels(recipe, task, tmp_path):
     table = write_table(tmp_path / "table.csv", task, groups=100)
-    recipe = load_recipe(f"{recipe}-finetune", data_dir=table, output_dir=tmp_path / "out", epochs=3, progress=False)
+    recipe = load_recipe(f"{recipe}-finetune", data_dir=table, output_dir=tmp_path / "out", static_int8=False)
     assert train(recipe)["test"].scores["accuracy"] > 0.7
     assert pipeline(task, model=recipe.output_dir).labels == list(CUES)
 

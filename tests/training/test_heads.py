@@ -1,7 +1,6 @@
 """Several labels, numbers and named heads, from a table to the saved model's answers."""
 
 import json
-import random
 from dataclasses import replace
 
 import numpy as np
@@ -11,35 +10,20 @@ import torch
 from safetensors.torch import load_file
 from sklearn import metrics
 from tiny import tiny_sern
-from training.small_runs import CUES, largest_difference, sentence, small_recipe, train_in_processes, write_table
-from transformers import pipeline
+from training.small_runs import (
+    CUES,
+    flat_results,
+    largest_difference,
+    rich_table,
+    small_recipe,
+    train_in_processes,
+    write_table,
+)
 
 from hf_sern.corpora.documents import all_targets
 from hf_sern.training.run import train
 from hf_sern.training.trainer import RecipeTrainer
 from hf_sern_cli import main
-
-RATINGS = {"calm": -50.5, "glad": 0, "glum": -100}
-
-
-def rich_table(path, task, groups=80):
-    """A label, a rating and several labels for each text, each of which some rows lack."""
-    rng, rows = random.Random(0), []
-    for group in range(groups):
-        for _ in range(rng.randint(1, 5)):
-            label, is_asked = rng.choice(list(CUES)), rng.random() < 0.4
-            row = {"mood": label, "rating": RATINGS[label], "tags": label + "; Asked" * is_asked}
-            row = {name: cell if rng.random() < 0.8 else "" for name, cell in row.items()}
-            row |= {"text": sentence(rng, label)[:-1] + (" why?" if is_asked else ".")}
-            rows.append(row | {"dialog" if task == "dialog-emotion" else "person": group})
-    rows[0]["tags"] = rows[40]["tags"] = "none"
-    pd.DataFrame(rows).to_csv(path, index=False)
-    return path
-
-
-def flat_results(task, folder, documents):
-    answers = pipeline(task, model=folder)([document.pipeline_input() for document in documents])
-    return [each for answer in answers for each in (answer if isinstance(answer, list) else [answer])]
 
 
 def pairs(documents, name, answers):

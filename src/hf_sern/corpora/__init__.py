@@ -40,10 +40,21 @@ NARRATIVE_CORPORA: dict[str, type[NarrativeBuilder]] = {
 def load_dialogs(
     corpus: str, data_dir: str | os.PathLike[str], *, splits: Sequence[str] = SPLITS, **options: Any
 ) -> DatasetDict:
-    """One row a dialog: `id`, and `turns` of `id`, `speaker`, `text` and `label` (-1 if unlabelled).
+    """Read labelled dialogs.
 
-    >>> load_dialogs("iemocap", "iemocap_tsv", classes=4).num_rows
-    {'train': 108, 'validation': 12, 'test': 31}
+    Args:
+        corpus: `table` for your own, or the name of a published corpus.
+        data_dir: Its file or folder.
+        splits: Those to read.
+        options: The corpus's own, such as `text_column`.
+
+    Returns:
+        A dataset for each split. A row has `id`, and `turns` of `id`, `speaker`, `text` and `label` (-1 for none).
+
+    >>> from pathlib import Path
+    >>> _ = Path("three.csv").write_text("dialog,text,label\\n1,We won!,joy\\n2,Late again.,anger\\n3,Hooray!,joy")
+    >>> load_dialogs("table", "three.csv").num_rows
+    {'train': 1, 'validation': 1, 'test': 1}
     """
     return _builder(corpus, DIALOG_CORPORA, "dialog")(data_dir, splits=splits, **options).load()
 
@@ -51,10 +62,21 @@ def load_dialogs(
 def load_narratives(
     corpus: str, data_dir: str | os.PathLike[str], *, splits: Sequence[str] = SPLITS, **options: Any
 ) -> DatasetDict:
-    """One row a narrative: `id`, `person`, `position`, `text`, `label` and `baseline` (each -1 if there is none).
+    """Read labelled narratives.
 
-    >>> load_narratives("movie_reviews", "movie_reviews.zip").num_rows
-    {'train': 1400, 'validation': 200, 'test': 400}
+    Args:
+        corpus: `table` for your own, or the name of a published corpus.
+        data_dir: Its file or folder.
+        splits: Those to read.
+        options: The corpus's own, such as `text_column`.
+
+    Returns:
+        A dataset for each split. A row has `id`, `person`, `position`, `text`, `label` and `baseline` (-1 for none).
+
+    >>> from pathlib import Path
+    >>> _ = Path("days.csv").write_text("text,label\\nA fine day.,good\\nAll went wrong.,bad\\nWe swam.,good")
+    >>> load_narratives("table", "days.csv").num_rows
+    {'train': 1, 'validation': 1, 'test': 1}
     """
     return _builder(corpus, NARRATIVE_CORPORA, "narrative")(data_dir, splits=splits, **options).load()
 

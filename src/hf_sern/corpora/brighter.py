@@ -19,7 +19,7 @@ class BrighterDe(NarrativeTable):
         title="BRIGHTER (German)",
         credit="Muhammad et al. (2025), BRIGHTER: BRIdging the Gap in Human-Annotated Textual Emotion Recognition "
         "Datasets for 28 Languages",
-        licence="CC BY 4.0 (unconfirmed)",
+        licence="CC BY 4.0",
         url="https://github.com/emotion-analysis-project/SemEval2025-Task11",
     )
     layout = "a folder with the German files of track A, named train.csv, dev.csv and test.csv"

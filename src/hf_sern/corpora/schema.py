@@ -74,7 +74,17 @@ def read_target(row: Mapping[str, Any], name: str, head: Head) -> Target:
 
 
 def label_names(data: Dataset | DatasetDict) -> list[str]:
-    """The names that the label numbers of dialogs or narratives stand for. Ratings have none."""
+    """The names that the label numbers of dialogs or narratives stand for.
+
+    Args:
+        data: As from `load_dialogs` or `load_narratives`, or one of its splits.
+
+    Returns:
+        The names, in the order of their numbers. Ratings have none.
+
+    >>> label_names(Dataset.from_dict({"label": [1]}, Features({"label": ClassLabel(names=["bad", "good"])})))
+    ['bad', 'good']
+    """
     features = (next(iter(data.values())) if isinstance(data, dict) else data).features
     label = (features["turns"].feature if "turns" in features else features)["label"]
     return list(getattr(getattr(label, "feature", label), "names", ()))

@@ -17,6 +17,7 @@ SHOWN = {
     SEVERAL_LABELS: {"macro_f1": "Macro F1", "micro_f1": "Micro F1", "accuracy": "Exact match"},
     NUMBER: {"mae": "MAE", "rmse": "RMSE", "pearson": "Pearson r"},
 }
+OTHER = "(other)"  # the truth of an empty cell in a table that adds labels: any label that the table lacks
 LOWER_IS_BETTER = ("loss", "mae", "rmse")
 
 
@@ -38,6 +39,16 @@ def score_heads(heads: Heads, answers: Mapping[str, Sequence[Any]], documents: S
     return main | ({"heads": scores} if scores else {})
 
 
+def with_other(documents: Sequence[Document]) -> list[Document]:
+    """For a table that adds labels, in which an empty cell is no missing target."""
+    return [
+        each._replace(
+            targets=each.targets | {MAIN: [OTHER if label is None else label for label in each.targets[MAIN]]}
+        )
+        for each in documents
+    ]
+
+
 def by_head(scores: Scores) -> dict[str, Scores]:
     """What `score_heads` gave, with the main head as one among the others."""
     main = {key: value for key, value in scores.items() if key != "heads"}
@@ -52,6 +63,9 @@ def head_scores(head: Head, answers: Sequence[Any], truth: Sequence[Any], people
     """
     if head.problem_type == NUMBER:
         return number_scores(np.array(answers, float), np.array(truth, float), people)
+    if OTHER in truth:
+        head = Head(labels=sorted(set(truth)))
+        answers = [answer if answer in head.labels else OTHER for answer in answers]
     true_sets = truth if head.problem_type == SEVERAL_LABELS else [[label] for label in truth]
     labels = [*head.labels, *sorted({label for each in true_sets for label in each} - set(head.labels))]
     if head.problem_type == SEVERAL_LABELS:

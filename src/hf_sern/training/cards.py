@@ -30,8 +30,6 @@ def write_card(folder: str | Path, failures: Sequence[str] = (), model: Any = No
         folder: A run's folder.
         failures: More sentences for the card's limits.
         model: The folder's model, if it is loaded already.
-
-    >>> write_card("my-model")  # doctest: +SKIP
     """
     folder = Path(folder)
     settings = yaml.safe_load((folder / RECIPE).read_bytes())

@@ -42,6 +42,11 @@ def encode_documents(documents: Sequence[Document], tokenizer: Any, labels: Sequ
     return examples, cut_tokens
 
 
+def sampled(documents: Sequence[Document], entries: int) -> list[Document]:
+    """Whole documents from all over the list, with about that many turns or narratives between them."""
+    return list(documents[:: math.ceil(sum(len(document.ids) for document in documents) / entries) or 1])
+
+
 def with_targets(examples: Sequence[Example], targets: Mapping[str, Sequence[np.ndarray]]) -> list[Example]:
     """`targets` has a matrix for each head and example."""
 

@@ -15,12 +15,12 @@ from ..corpora.schema import MAIN
 from ..evaluation.metrics import SHOWN, Scores, by_head
 from ..evaluation.seen import documents_digest
 from ..hub.card import RECIPE
-from ..models.engine_heads import NUMBER
+from ..models.engine_heads import NUMBER, ONE_LABEL
 from .cards import write_card
 from .examples import Split
 from .origins import shareable
 from .recipe import Recipe
-from .scoring import best_temperature, predict_logits, score_logits, target_rows, with_thresholds
+from .scoring import Logits, best_temperature, predict_logits, score_logits, target_rows, with_thresholds
 from .targets import heads_of, label_rarity, set_heads
 
 logger = logging.getLogger(__name__)
@@ -35,22 +35,31 @@ class Outcome(NamedTuple):
 
 
 @torch.no_grad()
-def finalise_weights(model: Any, recipe: Recipe, validation: Split, targets: np.ndarray) -> None:
-    """Make the weights and thresholds what users will load, before they are scored. `targets` are the main head's."""
-    head = model.config.main_head
-    if recipe.calibrate and head.problem_type != NUMBER:
-        logits = predict_logits(model, validation)[MAIN]
-        temperature = best_temperature(head, logits, target_rows(validation.documents, MAIN, head))
-        for weight in model.head_weights().values():
-            weight /= temperature
-    if recipe.rare_label_boost:
-        boost = torch.from_numpy(recipe.rare_label_boost * label_rarity(targets))
+def finalise_weights(
+    model: Any, recipe: Recipe, logits: Logits, documents: list[Document], targets: np.ndarray | None
+) -> Logits:
+    """Make the weights and thresholds what users will load, before they are scored.
+
+    Args:
+        logits: For `documents`, from weights that did not learn from them.
+        targets: What the main head was taught. Without them its scores stay as they are.
+
+    Returns:
+        The logits, changed as the weights were.
+    """
+    head, main = model.config.main_head, logits[MAIN]
+    if targets is not None and head.problem_type != NUMBER:
+        temperature = best_temperature(head, main, target_rows(documents, MAIN, head)) if recipe.calibrate else 1.0
+        boost = recipe.rare_label_boost * label_rarity(targets) * (head.problem_type == ONE_LABEL)
+        main = main / temperature + boost
         for name, weight in model.head_weights().items():
+            weight /= temperature
             if name.endswith("bias"):
-                weight += boost.to(weight)
+                weight += torch.from_numpy(boost).to(weight)
     if recipe.store_half:
         model.half().float()
-    set_heads(model, with_thresholds(heads_of(model.config), predict_logits(model, validation), validation.documents))
+    set_heads(model, with_thresholds(heads_of(model.config), logits | {MAIN: main}, documents))
+    return logits | {MAIN: main}
 
 
 def outcome(model: Any, split: Split) -> Outcome:

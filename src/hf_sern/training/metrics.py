@@ -14,6 +14,9 @@ from ..evaluation.metrics import one_label_scores
 class EmotionMetrics(evaluate.Metric):
     """`compute` takes label indices and the labels' names, and leaves out a negative reference.
 
+    Args:
+        kwargs: Those of `evaluate.Metric`.
+
     >>> EmotionMetrics().compute(predictions=[0, 1, 1], references=[0, 1, 0], labels=["joy", "anger"])["uar"]
     0.75
     """

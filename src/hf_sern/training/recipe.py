@@ -58,6 +58,10 @@ class Recipe:
     freeze: Literal["nothing", "embeddings", "encoder"] = "nothing"
     keep_heads: bool = True
 
+    solve_heads: bool = False
+    tune_from: int = 0
+    add_labels: bool = False
+
     seed: int = 0
     epochs: int = 20
     batch_size: int = 20
@@ -77,6 +81,7 @@ class Recipe:
     calibrate: bool = False
     rare_label_boost: float = 0.0
     store_half: bool = False
+    static_int8: bool = True
 
     # The remaining keys of the file, sorted by who reads them.
     model: dict[str, Any] = field(default_factory=dict)
@@ -104,7 +109,18 @@ class Recipe:
 
 
 def load_recipe(source: str | Path, **overrides: Any) -> Recipe:
-    """A recipe from a file, or one that ships with the package by its bare name, such as `sern-meld`."""
+    """Read a recipe, for `train`.
+
+    Args:
+        source: A YAML file, or the bare name of one that ships with the package.
+        overrides: Fields that replace the file's.
+
+    Returns:
+        The recipe, checked.
+
+    >>> load_recipe("sern-finetune", seed=1).init_from
+    'bundled'
+    """
     values = _read(Path(source), [])
     if any(str(overrides.get(name)).lower() not in ("none", "null") for name in STARTS):  # it replaces the file's
         values |= dict.fromkeys(STARTS)

@@ -7,7 +7,6 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import transformers
 from accelerate import PartialState
 from accelerate.utils import gather_object
@@ -15,19 +14,23 @@ from transformers import set_seed
 
 from ..corpora.documents import Document, all_targets, all_texts, load_documents
 from ..corpora.schema import MAIN, Heads
+from ..evaluation.metrics import by_head, with_other
 from ..evaluation.seen import learned_record, write_seen
 from ..hub.checkpoints import check_push, push
-from .caches import cache_folder, remove_unused
-from .distillation import blended, own_logits, taught_documents
-from .examples import Split, encode_documents, with_targets
-from .finishing import Outcome, finalise_weights, outcome, save_run
+from .added_labels import with_added_labels
+from .caches import remove_unused
+from .comparison import comparison_line
+from .distillation import taught_documents
+from .fast_path import settle_int8
+from .finishing import Outcome, save_run
+from .fitting import Fitting
 from .flags import parse_flags
-from .frozen import fit_standardiser, with_text_vectors
+from .origins import start_location
 from .recipe import Recipe, load_recipe
 from .run_folder import RunFolder
 from .starting_point import starting_point
-from .targets import fitted_heads, heads_of, training_targets, with_baseline_settings
-from .trainer import RecipeTrainer, training_arguments
+from .targets import fitted_heads, with_baseline_settings
+from .trainer import training_arguments
 
 logger = logging.getLogger(__name__)
 
@@ -51,7 +54,11 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
     Returns:
         The outcome on validation and, unless that is skipped, on test.
 
-    >>> train(load_recipe("sern-finetune", data_dir="chats.csv", output_dir="my-model"))  # doctest: +SKIP
+    >>> rows = [f"{n},{line}" for n in range(20) for line in ("It broke again!,upset", "Thank you!,pleased")]
+    >>> _ = Path("chats.csv").write_text("\\n".join(["dialog,text,label", *rows]))
+    >>> recipe = load_recipe("sern-finetune", data_dir="chats.csv", output_dir="my-model", static_int8=False)
+    >>> train(recipe)["test"].scores["accuracy"]
+    1.0
     """
     if not recipe.output_dir:
         raise ValueError("Say where the model goes with --output_dir.")
@@ -76,7 +83,7 @@ def _run(recipe: Recipe, folder: RunFolder, arguments: Any) -> dict[str, Outcome
     processes = arguments.distributed_state
     with processes.local_main_process_first():  # it fills the caches for the others
         remove_unused()
-        documents, heads = _load(recipe)
+        recipe, documents, heads = _load(recipe)
         learned = documents["train"] + documents["validation"]
         # The boost is added after the last step, so a checkpoint is the same whatever it is.
         settings = {name: value for name, value in recipe.settings().items() if name != "rare_label_boost"}
@@ -86,63 +93,40 @@ def _run(recipe: Recipe, folder: RunFolder, arguments: Any) -> dict[str, Outcome
             check_push(recipe.push_to_hub, recipe.public)
         if recipe.teacher:
             documents["train"] = taught_documents(documents["train"], heads, recipe, arguments.device)
-        recipe = with_baseline_settings(recipe, learned, heads)
         set_seed(recipe.seed)
-        model, tokenizer = starting_point(recipe, all_texts(documents["train"]), heads)
-        model.to(arguments.device)
-        splits = {name: _encode(name, documents[name], model, tokenizer, recipe) for name in documents}
-        fit_standardiser(model, splits["train"].examples)
+        start = starting_point(with_baseline_settings(recipe, learned, heads), all_texts(documents["train"]), heads)
+        model, tokenizer = start.model.to(arguments.device), start.tokenizer
+        fitting = Fitting(recipe, start, documents)
         if processes.is_main_process:
             folder.claim(run_id)
     processes.wait_for_everyone()
     if not all(gather_object([folder.is_claimed_by(run_id)])):  # else only the first would load the best weights
         raise ValueError(f"Every machine needs the same recipe and data, and {folder.path} on a disk that all share.")
 
-    model = _descend(recipe, folder, arguments, model, splits)
-    outcomes = {name: outcome(model, splits[name]) for name in splits if name != "train"}
+    outcomes = fitting.fit(folder, arguments)
     if processes.is_main_process:
+        if recipe.static_int8:
+            settle_int8(model.cpu(), tokenizer, documents["train"], documents["validation"])
         if recipe.corpus == "table":
             model.config.learned = [*getattr(model.config, "learned", []), learned_record(learned)]
         save_run(folder.finished, recipe, model, tokenizer, outcomes)
-        write_seen(folder.finished, learned)
+        origin = Path(start_location(recipe.task, recipe.init_from)) if recipe.init_from else None
+        write_seen(folder.finished, learned, origin)
         folder.publish()
         logger.info("Saved the model in %s.", folder.path)
+        if MAIN in by_head(outcomes["validation"].scores):
+            logger.info(comparison_line(model.config.main_head, outcomes["validation"].scores))
     return outcomes
 
 
-def _load(recipe: Recipe) -> tuple[dict[str, list[Document]], Heads]:
+def _load(recipe: Recipe) -> tuple[Recipe, dict[str, list[Document]], Heads]:
     names = ["train", "validation"] + ([] if recipe.skip_test else ["test"])
     documents, heads = load_documents(recipe.task, recipe.corpus, recipe.data_dir, names, **recipe.data)
     for split in names[1:]:
         if all(target is None for name in heads for target in all_targets(documents[split], name)):
             raise ValueError(f"The {split} split has no labelled example to score.")
-    return documents, fitted_heads(heads, documents["train"], documents["validation"], recipe)
-
-
-def _encode(name: str, documents: list[Document], model: Any, tokenizer: Any, recipe: Recipe) -> Split:
-    examples, cut_tokens = encode_documents(documents, tokenizer, model.config.labels)
-    if cut_tokens:
-        logger.info("The recipe's length limits cut %d tokens of the %s split.", cut_tokens, name)
-    if recipe.freeze == "encoder":  # what is scored is read as users will read it
-        precision, cache = recipe.precision if name == "train" else "fp32", cache_folder("text_vectors", recipe)
-        examples = with_text_vectors(examples, model, precision, recipe.progress, cache)
-    return Split(documents, examples)
-
-
-def _descend(recipe: Recipe, folder: RunFolder, arguments: Any, model: Any, splits: dict[str, Split]) -> Any:
-    """Train every layer that is not frozen."""
-    heads, documents = heads_of(model.config), splits["train"].documents
-    if kept := [name for name in heads if name not in documents[0].targets]:
-        logger.info("The data has no targets for %s, which keep to the starting model's answers.", ", ".join(kept))
-        logits = own_logits(model, splits["train"], recipe.precision)
-        documents = blended(documents, heads, {name: heads[name].predictions(logits[name]) for name in kept}, 1)
-    targets = training_targets(documents, heads, recipe.class_weights)
-    examples = with_targets(splits["train"].examples, targets)
-    trainer = RecipeTrainer(recipe, folder, arguments, model, examples, splits["validation"])
-    logger.info("Training on %s. Processes: %d.", arguments.device.type, arguments.world_size)
-    if checkpoint := folder.last_checkpoint():
-        logger.info("Resuming from %s.", checkpoint)
-    trainer.train(resume_from_checkpoint=checkpoint)
-    model = trainer.accelerator.unwrap_model(model, keep_fp32_wrapper=False)
-    finalise_weights(model, recipe, splits["validation"], np.concatenate(targets[MAIN]))
-    return model
+    heads = fitted_heads(heads, documents["train"], documents["validation"], recipe)
+    recipe, heads = with_added_labels(recipe, heads, documents["train"] + documents["validation"])
+    if recipe.add_labels:
+        documents = {split: with_other(each) for split, each in documents.items()}
+    return recipe, documents, heads

@@ -14,6 +14,7 @@ from ..corpora.schema import MAIN, Heads
 from ..evaluation.metrics import LOWER_IS_BETTER, Scores, by_head, score_heads
 from ..models.engine_batching import batches
 from ..models.engine_heads import NUMBER, ONE_LABEL, SEVERAL_LABELS, Head
+from ..models.modeling_heads import NamedHeads
 from ..models.tokenization_collate import collate
 from .examples import Split
 
@@ -21,20 +22,29 @@ TEXTS_IN_BATCH = 2048
 TEMPERATURES = np.geomspace(0.2, 10, 400)
 THRESHOLDS = np.arange(0.02, 0.9, 0.01).round(2)
 
+FEATURES = "text"  # among the logits: what the heads read. No head can have this name
+
 Logits = dict[str, np.ndarray]  # by head, with a row for each turn or narrative
 
 
-def document_logits(model: Any, split: Split, chosen: Iterable[int]) -> list[tuple[int, Logits]]:
+def document_logits(
+    model: Any, split: Split, chosen: Iterable[int], features: bool = False
+) -> list[tuple[int, Logits]]:
     """Each chosen index, with the logits of that document."""
     model.eval()
-    found = []
+    found: list[tuple[int, Logits]] = []
+    heads, read = next(module for module in model.modules() if isinstance(module, NamedHeads)), []
     for indices in batches(chosen, lambda index: len(split.examples[index]["text_lengths"]), TEXTS_IN_BATCH, 1024):
         batch = collate([split.examples[index] for index in indices])
-        with torch.no_grad():
+        read.clear()
+        with torch.no_grad(), heads.register_forward_pre_hook(lambda _, inputs: read.append(inputs[0])):
             output = model(**{name: tensor.to(model.device) for name, tensor in batch.items()})
+        wanted = {MAIN: output.logits, **(output.head_logits or {})} | (
+            {FEATURES: torch.cat(read, 1)} if features else {}
+        )
         padded = {
             name: logits.float().cpu().numpy().reshape(len(indices), -1, logits.shape[-1])
-            for name, logits in {MAIN: output.logits, **(output.head_logits or {})}.items()
+            for name, logits in wanted.items()
         }
         for row, index in enumerate(indices):
             found.append((index, {name: each[row, : len(split.documents[index].ids)] for name, each in padded.items()}))
@@ -45,10 +55,10 @@ def joined(parts: Sequence[Logits]) -> Logits:
     return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
-def predict_logits(model: Any, split: Split) -> Logits:
+def predict_logits(model: Any, split: Split, features: bool = False) -> Logits:
     """Whole documents are gathered, so that each counts once."""
     with PartialState().split_between_processes(list(range(len(split.documents)))) as share:
-        by_document = dict(gather_object(document_logits(model, split, share)))
+        by_document = dict(gather_object(document_logits(model, split, share, features)))
     logits = joined([by_document[index] for index in range(len(split.documents))])
     if not all(np.isfinite(each).all() for each in logits.values()):
         raise ValueError("Training has diverged: the model's scores are no numbers. Lower the learning rates.")

@@ -2,24 +2,25 @@
 
 import copy
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from transformers import AutoConfig, AutoModel, AutoTokenizer
 
-from ..corpora.schema import MAIN, Heads
-from ..models.engine_legibility import common_scripts
-from ..tasks import TASKS
+from ..corpora.schema import Heads
+from ..models.engine_legibility import common_scripts, inherited_detector
+from ..tasks import TASKS, Task
 from .chat_tokens import with_chat_tokens
 from .hardware import uses_cpu
+from .linear import Linear
 from .origins import run_origins, start_location
 from .recipe import Recipe
 from .starting_weights import copy_weights, shared_rows
-from .targets import config_fields
+from .targets import config_fields, head_layers, heads_of
 from .vocabulary import pruned, with_new_words
 from .word_vectors import learn_word2vec, read_word_vectors
 
@@ -28,10 +29,20 @@ logger = logging.getLogger(__name__)
 PRETRAINED_PIECE_TOKENS = 126  # 128 with the special tokens, which is what sentence encoders are trained on
 
 
-def starting_point(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[Any, Any]:
+class Start(NamedTuple):
+    model: Any
+    tokenizer: Any
+    is_solvable: bool = False  # whether the heads read a pretrained encoder through layers that need no training
+    known: Mapping[str, list[int]] = {}  # the outputs of each head that the starting model had
+    old_heads: Mapping[str, Linear] = {}
+
+
+def starting_point(recipe: Recipe, texts: Sequence[str], heads: Heads) -> Start:
     """`texts` are those of the train split, and nothing else."""
-    start = _from_checkpoint if recipe.init_from else _from_encoder if recipe.encoder else _from_nothing
-    model, tokenizer = start(recipe, texts, heads)
+    start = (_from_checkpoint if recipe.init_from else _from_encoder if recipe.encoder else _from_nothing)(
+        recipe, texts, heads
+    )
+    model = start.model
     model.config.scripts = sorted({*(model.config.scripts or []), *common_scripts(texts)})
     model.config.origins = run_origins(recipe.settings())
     reader = model.text_encoder.reader
@@ -45,7 +56,7 @@ def starting_point(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[
         if TASKS[recipe.task].reads_people and model.config.copies() != (1, 1):
             raise ValueError("freeze: encoder reads all positions alike, so it needs sharing: SEA.")
         model.text_encoder.requires_grad_(False)
-    return model, tokenizer
+    return start
 
 
 def _build(recipe: Recipe, heads: Heads, defaults: dict[str, Any], **derived: Any) -> Any:
@@ -64,11 +75,11 @@ def _build(recipe: Recipe, heads: Heads, defaults: dict[str, Any], **derived: An
     return model_class(config)
 
 
-def _from_nothing(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[Any, Any]:
+def _from_nothing(recipe: Recipe, texts: Sequence[str], heads: Heads) -> Start:
     task = TASKS[recipe.task]
     tokenizer = task.tokenizer_class.from_texts(texts, recipe.min_word_frequency, **recipe.splitting)
     if not recipe.word_vectors:
-        return _build(recipe, heads, {}, vocab_size=len(tokenizer)), tokenizer
+        return Start(_build(recipe, heads, {}, vocab_size=len(tokenizer)), tokenizer)
 
     if recipe.word_vectors == "word2vec":
         size = recipe.model.get("embedding_size", task.model_class.config_class.embedding_size)
@@ -80,10 +91,10 @@ def _from_nothing(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[A
     model = _build(recipe, heads, {}, vocab_size=len(tokenizer), embedding_size=matrix.shape[1])
     with torch.no_grad():
         model.text_encoder.reader.embeddings.weight[list(vectors)] = matrix
-    return model, tokenizer
+    return Start(model, tokenizer)
 
 
-def _from_encoder(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[Any, Any]:
+def _from_encoder(recipe: Recipe, texts: Sequence[str], heads: Heads) -> Start:
     source = start_location(recipe.task, str(recipe.encoder))
     original = AutoTokenizer.from_pretrained(source)
     backbone = AutoModel.from_pretrained(source, dtype=torch.float32)
@@ -108,10 +119,11 @@ def _from_encoder(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[A
     probe = original("a", return_special_tokens_mask=True)
     ids = tokenizer.convert_tokens_to_ids(original.convert_ids_to_tokens(probe["input_ids"]))
     content = np.flatnonzero(np.logical_not(probe["special_tokens_mask"]))
+    plain = _plain_layers(TASKS[recipe.task], backbone.config.hidden_size) if recipe.solve_heads else {}
     model = _build(
         recipe,
         heads,
-        {"word_pooling": "mean", "piece_tokens": PRETRAINED_PIECE_TOKENS},
+        plain | ({"dropout": 0.1} if plain else {}) | {"word_pooling": "mean", "piece_tokens": PRETRAINED_PIECE_TOKENS},
         encoder_config=backbone.config,
         vocab_size=len(tokenizer),
         prefix_ids=ids[: content[0]],
@@ -119,10 +131,25 @@ def _from_encoder(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[A
     )
     ours, theirs = model.text_encoder.reader.backbone, backbone.state_dict()
     ours.load_state_dict({name: theirs[name] for name in ours.state_dict()})
-    return model, tokenizer
+    is_solvable = bool(plain) and all(getattr(model.config, name) == plain[name] for name in plain.keys() - {"window"})
+    if is_solvable and not TASKS[recipe.task].reads_dialogs:
+        for layer in model.narrative_encoder.encoders:  # where tanh is nearly straight
+            torch.nn.init.eye_(layer.dense.weight).data *= 0.25
+            torch.nn.init.zeros_(layer.dense.bias)
+    return Start(model, tokenizer, is_solvable)
 
 
-def _from_checkpoint(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tuple[Any, Any]:
+def _plain_layers(task: Task, size: int) -> dict[str, Any]:
+    """Layers above an encoder that are of use without training: means of earlier turns, or of sentences."""
+    layers = {"standardise": True, "word_pooling": "mean"}
+    if task.reads_dialogs:
+        context = {"dialog_encoder": "none", "attention_score": "distance", "speaker_aware": True, "window": 20}
+        return layers | context | {"residual": True, "interaction_size": None}
+    layers |= {"sentence_encoder": "fc", "sentence_hidden_size": size, "sentence_pooling": "mean"}
+    return layers | ({"sequence_layer": False, "positions": None} if task.reads_people else {})
+
+
+def _from_checkpoint(recipe: Recipe, texts: Sequence[str], heads: Heads) -> Start:
     """Keeps every weight that still fits, and a word vocabulary gains the new words."""
     task, source = TASKS[recipe.task], start_location(recipe.task, str(recipe.init_from))
     config = AutoConfig.from_pretrained(source)
@@ -138,14 +165,16 @@ def _from_checkpoint(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tupl
         vocabulary = tokenizer.from_texts(texts, recipe.min_word_frequency).get_vocab()
         backend = with_new_words(backend, sorted(vocabulary, key=vocabulary.get))
     splitting = {} if task.reads_dialogs else tokenizer.splitting._asdict() | recipe.splitting
-    tokenizer = tokenizer.from_backend(backend, tokenizer.pad_token, tokenizer.unk_token, **splitting)
+    detector = inherited_detector(tokenizer.backend_tokenizer, tokenizer.init_kwargs, texts)
+    tokenizer = tokenizer.from_backend(backend, tokenizer.pad_token, tokenizer.unk_token, **splitting, **detector)
 
     names = {field.name for field in fields(config)} & {field.name for field in fields(task.model_class.config_class)}
     settings = {name: getattr(old.config, name) for name in names - {"architectures", "format_version"}}
     kept = {name: head for name, head in config.named_heads.items() if name not in heads and recipe.keep_heads}
     model = _build(recipe, {**heads, **kept}, settings, vocab_size=len(tokenizer))
     fresh = copy_weights(old, model)
-    if kept and (fresh or recipe.encoder_layers or old_task is not task):
+    is_intact = not (fresh or recipe.encoder_layers) and old_task is task
+    if kept and not is_intact:
         logger.info("The heads %s are left out, since the layers below them have changed.", ", ".join(kept))
         model = _build(recipe, heads, settings, vocab_size=len(tokenizer))
         copy_weights(old, model)
@@ -153,8 +182,11 @@ def _from_checkpoint(recipe: Recipe, texts: Sequence[str], heads: Heads) -> tupl
         raise ValueError(f"freeze: encoder would keep random weights, since {source} has none that fit {random[0]}.")
     if learned := getattr(config, "learned", None):
         model.config.learned = learned
-    known = [heads[MAIN].labels[row] for row in shared_rows(heads[MAIN], config.main_head)[0] if heads[MAIN].labels]
-    logger.info("Starting from %s, which knows %s.", recipe.init_from, ", ".join(known) or "none of these labels")
-    if fresh:
-        logger.info("New weights: %s.", ", ".join(fresh))
-    return model, tokenizer
+    logger.info("Starting from %s. New weights below the heads: %s.", recipe.init_from, ", ".join(fresh) or "none")
+    if not is_intact:
+        return Start(model, tokenizer)
+    known = {name: shared_rows(heads[name], head)[0] for name, head in heads_of(config).items() if name in heads}
+    is_solvable = config.encoder_config is not None and not getattr(model.config, "positions", None)
+    return Start(
+        model, tokenizer, is_solvable, known, {name: Linear.of(layer) for name, layer in head_layers(old).items()}
+    )

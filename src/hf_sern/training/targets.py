@@ -29,17 +29,21 @@ def fitted_heads(heads: Heads, train: Sequence[Document], validation: Sequence[D
             if not (labels := [label for label in head.labels if label in occurring]):
                 raise ValueError(f"The train split has no label for {_called(name)}.")
             head = replace(head, labels=labels)
-        if head.problem_type == ONE_LABEL and head.size < 2:
+        if head.problem_type == ONE_LABEL and head.size < 2 and name != MAIN:
             raise ValueError(f"The train split needs examples of at least two labels for {_called(name)}.")
         fitted[name] = head
-    for name in ("class_weights", "rare_label_boost"):
-        if getattr(recipe, name) and fitted[MAIN].problem_type != ONE_LABEL:
-            raise ValueError(f"{name} is for one label, and the data has {fitted[MAIN].problem_type}. Set it to 0.")
+    if recipe.class_weights and fitted[MAIN].problem_type != ONE_LABEL:
+        raise ValueError(f"class_weights is for one label, and the data has {fitted[MAIN].problem_type}.")
     return fitted
 
 
 def heads_of(config: Any) -> Heads:
     return {MAIN: config.main_head, **config.named_heads}
+
+
+def head_layers(model: Any) -> dict[str, Any]:
+    """The linear layer of each head; of the main one, that of the first position."""
+    return {MAIN: model.get_submodule(next(iter(model.head_weights())).rpartition(".")[0]), **model.head_layers()}
 
 
 def config_fields(heads: Heads) -> dict[str, Any]:
@@ -67,9 +71,14 @@ def set_heads(model: Any, heads: Heads) -> None:
 
 
 def with_baseline_settings(recipe: Recipe, documents: Sequence[Document], heads: Heads) -> Recipe:
-    """If some people have no baseline, the model must do without one."""
-    lacking = [each.name for each in documents if each.is_sequence and each.baseline is None]
-    if not lacking or heads[MAIN].problem_type != ONE_LABEL or recipe.model.get("baseline_dropout"):
+    """If some people have no baseline, the model must do without one. A solved head sees it directly."""
+    if not documents[0].is_sequence or heads[MAIN].problem_type != ONE_LABEL:
+        return recipe
+    lacking = [each.name for each in documents if each.baseline is None]
+    if recipe.solve_heads and len(lacking) < len(documents):
+        needed = {} if lacking else {"baseline_dropout": 0.0}
+        recipe = replace(recipe, model={"baseline_residual": True} | needed | recipe.model)
+    if not lacking or recipe.model.get("baseline_dropout"):
         return recipe
     if "baseline_dropout" in recipe.model:
         raise ValueError(f"With baseline_dropout 0 each person needs a baseline, and {lacking[0]!r} has none.")

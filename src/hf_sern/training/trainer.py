@@ -2,7 +2,7 @@
 
 import math
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -99,6 +99,11 @@ class RecipeSteps(TrainerCallback):
             self.folder.keep_checkpoints(state.global_step, state.best_global_step)
 
 
+class Candidate(NamedTuple):
+    score: float  # on validation; higher is better
+    weights: dict[str, torch.Tensor]
+
+
 class RecipeTrainer(Trainer):
     control: Any
 
@@ -168,6 +173,12 @@ class RecipeTrainer(Trainer):
         self.log(dict(metrics))
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
+
+    def candidate(self) -> Candidate:
+        """The weights as they are now, to go back to."""
+        learning = ((name, weight) for name, weight in self.model.named_parameters() if weight.requires_grad)
+        score = self._metrics(predict_logits(self.model, self.validation))["eval_selection"]
+        return Candidate(score, {name: weight.detach().to("cpu", copy=True) for name, weight in learning})
 
     def _metrics(self, logits: Logits) -> dict[str, float]:
         heads = with_thresholds(heads_of(self.model.config), logits, self.validation.documents)
