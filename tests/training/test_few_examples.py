@@ -153,7 +153,8 @@ def test_a_single_label_that_cannot_be_added_is_refused_with_advice(encoder_fold
 @pytest.mark.parametrize(("rate", "is_tuned"), [(3e-3, True), (3.0, False)])
 def test_with_enough_examples_the_encoder_learns_unless_that_is_worse(rate, is_tuned, tmp_path, monkeypatch):
     monkeypatch.setattr(linear, "PENALTIES", (10.0,))  # or the solved heads would leave nothing to learn
-    tuned(write_table(tmp_path / "table.csv", groups=60), tmp_path, tune_from=100, encoder_learning_rate=rate, epochs=4)
+    fields = {"encoder_learning_rate": rate, "learning_rate": max(rate, 0.01), "epochs": 4, "keep_heads": False}
+    tuned(write_table(tmp_path / "table.csv", groups=60), tmp_path, tune_from=100, **fields)
     before, after = weights(tmp_path / "start"), weights(tmp_path / "out")
     assert any(not torch.equal(before[name], after[name]) for name in before if ".layer." in name) == is_tuned
 

@@ -19,7 +19,7 @@ def test_the_guide_ends_with_a_server_that_gives_the_new_label(tmp_path, monkeyp
     *steps, serve, curl = "".join(re.findall(r"^```sh\n(.*?)^```", page, re.DOTALL | re.MULTILINE)).splitlines()
     for step in steps:
         assert main(shlex.split(step.removeprefix("hf-sern "))) == 0
-    assert Path("errors.html").is_file() and "valence" in Path("labelled.csv").read_text(encoding="utf-8")
+    assert Path("errors.html").is_file() and "thanks" in Path("labelled.csv").read_text(encoding="utf-8")
 
     command = [sys.executable, "-m", "hf_sern_cli", *shlex.split(serve.replace("8000", "0"))[1:]]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
@@ -28,4 +28,5 @@ def test_the_guide_ends_with_a_server_that_gives_the_new_label(tmp_path, monkeyp
             answer = json.loads(subprocess.check_output([*shlex.split(curl.replace("8000", port)), "--noproxy", "*"]))
         finally:
             server.terminate()
-    assert answer["label"] == "leaving" and answer.keys() >= {"valence", "arousal", "feelings", "state"}
+    assert answer["label"] == "leaving"
+    assert answer.keys() >= {"valence", "arousal", "feelings", "state"}

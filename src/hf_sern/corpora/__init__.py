@@ -51,10 +51,8 @@ def load_dialogs(
     Returns:
         A dataset for each split. A row has `id`, and `turns` of `id`, `speaker`, `text` and `label` (-1 for none).
 
-    >>> from pathlib import Path
-    >>> _ = Path("three.csv").write_text("dialog,text,label\\n1,We won!,joy\\n2,Late again.,anger\\n3,Hooray!,joy")
-    >>> load_dialogs("table", "three.csv").num_rows
-    {'train': 1, 'validation': 1, 'test': 1}
+    >>> load_dialogs("table", "examples/labelled_chats.csv").num_rows
+    {'train': 24, 'validation': 3, 'test': 3}
     """
     return _builder(corpus, DIALOG_CORPORA, "dialog")(data_dir, splits=splits, **options).load()
 

@@ -82,8 +82,8 @@ def label_names(data: Dataset | DatasetDict) -> list[str]:
     Returns:
         The names, in the order of their numbers. Ratings have none.
 
-    >>> label_names(Dataset.from_dict({"label": [1]}, Features({"label": ClassLabel(names=["bad", "good"])})))
-    ['bad', 'good']
+    >>> sorted(label_names(load_dialogs("table", "examples/labelled_chats.csv")))
+    ['complaint', 'leaving', 'question', 'routine', 'thanks']
     """
     features = (next(iter(data.values())) if isinstance(data, dict) else data).features
     label = (features["turns"].feature if "turns" in features else features)["label"]

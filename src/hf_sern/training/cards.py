@@ -30,6 +30,12 @@ def write_card(folder: str | Path, failures: Sequence[str] = (), model: Any = No
         folder: A run's folder.
         failures: More sentences for the card's limits.
         model: The folder's model, if it is loaded already.
+
+    >>> _ = train(load_recipe("sern-meld-paper", corpus="table", data_dir="examples/labelled_chats.csv",
+    ...                       output_dir="tiny", epochs=1))
+    >>> write_card("tiny", ["It misses sarcasm."])
+    >>> "It misses sarcasm." in open("tiny/README.md", encoding="utf-8").read()
+    True
     """
     folder = Path(folder)
     settings = yaml.safe_load((folder / RECIPE).read_bytes())

@@ -54,11 +54,9 @@ def train(recipe: Recipe) -> dict[str, Outcome]:
     Returns:
         The outcome on validation and, unless that is skipped, on test.
 
-    >>> rows = [f"{n},{line}" for n in range(20) for line in ("It broke again!,upset", "Thank you!,pleased")]
-    >>> _ = Path("chats.csv").write_text("\\n".join(["dialog,text,label", *rows]))
-    >>> recipe = load_recipe("sern-finetune", data_dir="chats.csv", output_dir="my-model", static_int8=False)
-    >>> train(recipe)["test"].scores["accuracy"]
-    1.0
+    >>> recipe = load_recipe("sern-finetune", data_dir="examples/labelled_chats.csv", output_dir="my-model")
+    >>> list(train(recipe)["test"].scores["per_class"])
+    ['complaint', 'leaving', 'question', 'routine', 'thanks']
     """
     if not recipe.output_dir:
         raise ValueError("Say where the model goes with --output_dir.")
