@@ -32,7 +32,7 @@ def write_card(folder: str | Path, failures: Sequence[str] = (), model: Any = No
         model: The folder's model, if it is loaded already.
 
     >>> _ = train(load_recipe("sern-meld-paper", corpus="table", data_dir="examples/labelled_chats.csv",
-    ...                       output_dir="tiny", epochs=1))
+    ...                       output_dir="tiny", epochs=1, progress=False))
     >>> write_card("tiny", ["It misses sarcasm."])
     >>> "It misses sarcasm." in open("tiny/README.md", encoding="utf-8").read()
     True
