@@ -1,6 +1,6 @@
 """Fits and scores the bundled models' detector of unread languages, and writes it into checkpoints.
 
-In scripts/: `python -m bundled.legibility DATA_DIR TOKENIZER_JSON OUTPUT_JSON` prints the tables of docs/languages.md.
+In scripts/: `python -m bundled.legibility DATA_DIR TOKENIZER_JSON OUTPUT_JSON` fills the tables of docs/languages.md.
 """
 
 import argparse
@@ -11,30 +11,49 @@ import random
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import wordfreq
+from experiments import table, write_tables
 from tokenizers import Tokenizer
 
 from hf_sern.models.engine_base import encode_texts
 from hf_sern.models.engine_legibility import DETECTOR, Legibility
 
 from .languages import LANGUAGES, UNSPACED
-from .legibility_fit import Examples, with_thresholds
-from .legibility_texts import CHOOSE, READ, REPORT, Text, fitting_texts, real_texts, word_strings
+from .legibility_fit import Examples, lexicon, with_thresholds
+from .legibility_texts import (
+    CHOOSE,
+    OTHER_SCRIPTS,
+    READ,
+    REPORT,
+    ROMANISED,
+    Text,
+    fitting_texts,
+    real_texts,
+    word_strings,
+)
 
 SCRIPTS = "ARABIC CJK CYRILLIC DEVANAGARI HIRAGANA IDEOGRAPHIC KATAKANA KATAKANA-HIRAGANA LATIN".split()  # noqa: SIM905
 CASES = Path(__file__).with_name("legibility_cases.txt")
 # Close relatives are held out together, so that neither gives the other away.
 FOLDS = (
-    ("cs", "sk", "fi", "bg", "mk", "fa", "swa", "afr", "el"),
-    ("da", "no", "is", "hu", "mar", "hau", "ibo", "yor", "fil", "he", "amh"),
-    ("sh", "sl", "vi", "ur", "tat", "ca", "lt", "lv", "som", "orm", "kin", "sun", "th"),
+    ("cs", "sk", "fi", "bg", "mk", "fa", "swa", "afr"),
+    ("da", "no", "is", "hu", "mar", "hau", "ibo", "yor", "fil"),
+    ("sh", "sl", "vi", "ur", "tat", "ca", "lt", "lv", "som", "orm", "kin", "sun"),
 )
 UNSEEN_CATALOGUES = "az be cy eo et eu ga gl kk ky mg mn ms ne ps sq sr tg ug uz".split()  # noqa: SIM905
 MOST = 1500  # texts of one language and source
+LISTED = 60_000  # words of each language in the lexicon
+HARD = ("slang", "typos", "names", "numbers", "code", "emoji", ROMANISED)  # the cases that must not be flagged
+Key = Callable[[Text], str]
+
+
+def _language(text: Text) -> str:
+    return text.language
 
 
 def fit_detector(data_dir: Path, tokenizer: Tokenizer) -> dict[str, Any]:
@@ -57,35 +76,57 @@ def flags(detector: dict[str, Any], tokenizer: Tokenizer, texts: Sequence[Text])
     return np.array([bool(doubt and doubt.is_guess) for doubt in doubts])
 
 
-def report(examples: Examples, real: list[Text], tokenizer: Tokenizer, catalogues: Path | None) -> dict[str, Any]:
-    """Prints the share of flagged texts of each kind, and returns the detector that has seen all languages."""
-    rng, held_out, found = random.Random(1), [], []
+def _held_out_rows(examples: Examples, real: list[Text], tokenizer: Tokenizer) -> list[list[str]]:
+    """Each language is scored by a detector that was fitted without it."""
+    texts, flagged = [], []
     for fold in FOLDS:
-        texts = _sample(text for text in real if text.language in fold and text.part != CHOOSE)
-        for language in sorted(set(fold) - {text.language for text in texts}):
-            texts += [Text(text, language, "wordfreq") for text in word_strings(language, MOST, rng)]
-        held_out += texts
-        found += list(flags(_fitted(examples, real, tokenizer, fold), tokenizer, texts))
-    _print("Held-out languages", held_out, found, _source)
-    is_real = [index for index, text in enumerate(held_out) if text.source != "wordfreq"]
-    _print("The real ones by words", [held_out[row] for row in is_real], [found[row] for row in is_real], _length)
+        own = _sample(text for text in real if text.language in fold and text.part != CHOOSE)
+        for language in sorted(set(fold) - {text.language for text in own}):
+            own += [Text(text, language, "wordfreq") for text in word_strings(language, MOST, random.Random(1))]
+        texts += own
+        flagged += list(flags(_fitted(examples, real, tokenizer, fold), tokenizer, own))
+    pairs = list(zip(texts, flagged, strict=True))
+    written = [pair for pair in pairs if pair[0].source != "wordfreq"]
+    return [
+        _row("Subtitles and posts, language held out", written),
+        _row("The same, by words", written, _length),
+        _row("Random words, language held out", [pair for pair in pairs if pair[0].source == "wordfreq"]),
+    ]
 
+
+def report(real: list[Text], tokenizer: Tokenizer, catalogues: Path) -> dict[str, Any]:
+    """Writes the share of flagged texts of each kind into the docs, and returns the detector that has seen all."""
+    examples, rng = _examples(real, tokenizer), random.Random(1)
     detector = _fitted(examples, real, tokenizer)
-    reported = _sample(text for text in real if text.part == REPORT)
+
+    def row(title: str, texts: Iterable[Text], key: Key = _language) -> list[str]:
+        own = list(texts)
+        return _row(title, list(zip(own, flags(detector, tokenizer, own), strict=True)), key)
+
+    reported = _sample(text for text in real if text.part == REPORT and text.language not in OTHER_SCRIPTS)
     read = [text for text in reported if text.language in READ]
-    cases = [row.split("|", 1) for row in CASES.read_text(encoding="utf-8").splitlines()]
-    kinds = {
-        "Read languages": read,
-        "Unread languages that it was fitted on": [text for text in reported if text.language not in READ],
-        "Two read languages in one turn": [_joined(rng.sample(read, 2), "mixed") for _ in range(MOST)],
-        "Twenty texts in one": [
-            _joined(group[:20], group[0].language) for group in _groups(reported, _source).values()
-        ],
-        "Written cases": [Text(text, kind, "model-written") for kind, text in cases],
-        "Software messages": _sample(_catalogues(catalogues), 300) if catalogues else [],
-    }
-    for title, texts in kinds.items():
-        _print(title, texts, flags(detector, tokenizer, texts), _source)
+    lines = (line.split("|", 1) for line in CASES.read_text(encoding="utf-8").splitlines())
+    cases = [Text(text, kind, "model-written") for kind, text in lines]
+    messages = _sample(_catalogues(catalogues), 300)
+    long = [_joined(group[:20], group[0].language) for group in _groups(reported, _source).values()]
+    unread = [
+        *_held_out_rows(examples, real, tokenizer),
+        row("Software messages, never fitted on", (text for text in messages if text.language not in READ)),
+        row("Model-written turns, never fitted on", (text for text in cases if text.language not in HARD), _length),
+        row("Subtitles and posts, language fitted on", (text for text in reported if text.language not in READ)),
+        row("Twenty of those in one text", (text for text in long if text.language not in READ), _length),
+    ]
+    wrongly = [
+        row("English", (text for text in read if text.language == "en"), lambda text: text.source),
+        row("The other languages", (text for text in read if text.language != "en")),
+        row("The same, by words", (text for text in read if text.language != "en"), _length),
+        row("Software messages", (text for text in messages if text.language in READ)),
+        row("Two texts in one turn", (_joined(rng.sample(read, 2), "mixed") for _ in range(MOST)), _length),
+        row("Twenty texts in one", (text for text in long if text.language in READ), _length),
+        row("Model-written hard cases", (text for text in cases if text.language in HARD)),
+    ]
+    header = ["texts", "count", "flagged", "in detail"]
+    write_tables("languages.md", {"unread": table(header, unread), "read": table(header, wrongly)})
     return detector
 
 
@@ -96,7 +137,12 @@ def _examples(real: list[Text], tokenizer: Tokenizer) -> Examples:
 
 def _fitted(examples: Examples, real: list[Text], tokenizer: Tokenizer, without: Sequence[str] = ()) -> dict[str, Any]:
     choosing = _sample(text for text in real if text.part == CHOOSE and text.language in READ)
-    return with_thresholds(examples.fit(without), tokenizer, choosing)
+    return with_thresholds(examples.fit(without) | {"lexicon": _lexicon()}, tokenizer, choosing)
+
+
+@cache
+def _lexicon() -> str:
+    return lexicon(word for name in LANGUAGES if name not in UNSPACED for word in wordfreq.top_n_list(name, LISTED))
 
 
 def _source(text: Text) -> str:
@@ -105,10 +151,10 @@ def _source(text: Text) -> str:
 
 def _length(text: Text) -> str:
     words = len(text.text.split())
-    return "1-2" if words < 3 else "3-5" if words < 6 else "6 or more"
+    return "1–2 words" if words < 3 else "3–5 words" if words < 6 else "6 or more"
 
 
-def _groups(texts: Iterable[Text], key: Callable[[Text], str]) -> dict[str, list[Text]]:
+def _groups(texts: Iterable[Text], key: Key) -> dict[str, list[Text]]:
     groups = defaultdict(list)
     for text in texts:
         groups[key(text)].append(text)
@@ -138,23 +184,23 @@ def _catalogues(folder: Path) -> Iterator[Text]:
                     yield Text(text, language, "gettext")
 
 
-def _print(title: str, texts: Sequence[Text], flagged: Iterable[bool], key: Callable[[Text], str]) -> None:
+def _row(title: str, pairs: Sequence[tuple[Text, bool]], key: Key = _language) -> list[str]:
     groups = defaultdict(list)
-    for text, flag in zip(texts, flagged, strict=True):
+    for text, flag in pairs:
         groups[key(text)].append(flag)
-    print(
-        f"\n{title}", *(f"{name}: {np.mean(own):.1%} of {len(own)}" for name, own in sorted(groups.items())), sep="\n  "
-    )
+    share = np.mean([flag for _, flag in pairs])
+    details = (f"{name} {np.mean(own):.{int(share < 0.05)}%}" for name, own in sorted(groups.items()))
+    return [title, f"{len(pairs):,}", f"{share:.{1 + (share < 0.05)}%}", ", ".join(details) if len(groups) > 1 else ""]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("data_dir", "tokenizer", "output"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--catalogues", type=Path, help="a folder such as /usr/share/locale, for measuring only")
+    parser.add_argument("--catalogues", type=Path, default=Path("/usr/share/locale"), help="for measuring only")
     options = parser.parse_args()
     tokenizer, real = Tokenizer.from_file(str(options.tokenizer)), real_texts(options.data_dir)
-    detector = report(_examples(real, tokenizer), real, tokenizer, options.catalogues)
+    detector = report(real, tokenizer, options.catalogues)
     options.output.write_text(json.dumps(detector), encoding="utf-8")
 
 

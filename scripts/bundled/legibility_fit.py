@@ -2,9 +2,10 @@
 
 import base64
 import re
+import unicodedata
 import zlib
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,10 @@ from tokenizers import Tokenizer
 
 from hf_sern.models import engine_languages as detecting
 
-from .legibility_texts import MADE_UP, READ, SPACED, Text
+from .legibility_texts import MADE_UP, READ, ROMANISED, SPACED, Text
 
 BUCKETS, SPELLING_STEP, SCREEN_STEP = 2**18, 0.04, 0.25
+LEXICON_BITS = 2**23
 BATCH, EPOCHS = 4096, 2
 LEAST_ODDS, TOKEN_COST = 0.05, 0.4
 BACKGROUND = (0.5, 0.4, 0.1)  # the shares of unread, made-up and read languages in what a token is compared with
@@ -33,6 +35,8 @@ SETTINGS = {
     "least_for_word": -6.0,
     "borrowing_costs": [3.0 if language == "en" else 8.0 for language in SPACED],
     "priors": [3.0 if language == "en" else 0.0 for language in SPACED],
+    # Slang, jargon and names mostly look like English, and romanised Hindi has no list.
+    "unlisted_costs": [0.0 if language in ("en", ROMANISED) else 5.0 for language in SPACED],
     "screen_threshold": 2.5 / SCREEN_STEP,
 }
 FLAGGED = 0.007  # of the read texts that look most like one language
@@ -81,7 +85,7 @@ class Examples:
         ]
 
     def fit(self, without: Collection[str] = ()) -> dict[str, Any]:
-        """A detector that has seen nothing of the languages `without`. It still lacks its thresholds."""
+        """A detector that has seen nothing of the languages `without`. It still lacks its lexicon and thresholds."""
         rows = np.flatnonzero(~np.isin(self.languages, list(without)))
         spelling, per_letter = _regression(self.spelling, self.lengths, self.is_read, rows, 4, 0.07)
         screen, per_token = _regression([self.tokens], self.tokens.sum(1).A1, self.is_read, rows, 1, 0.7)
@@ -108,6 +112,16 @@ class Examples:
         return np.log(np.maximum(read / background[:, None] / LEAST_ODDS, 1))
 
 
+def lexicon(words: Iterable[str]) -> str:
+    """A bit for each word, also as it is typed without accents, or with Romanian's older ones."""
+    written = " ".join(words)
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", written)).replace("ł", "l").replace("ı", "i")
+    forms = {*detecting.lexicon_words(" ".join([written, bare, written.replace("ș", "ş").replace("ț", "ţ")]))}
+    bits = np.zeros(LEXICON_BITS, bool)
+    bits[detecting.word_hashes(list(forms)) % LEXICON_BITS] = True
+    return _encoded(np.packbits(bits, bitorder="little"))
+
+
 def with_thresholds(fitted: dict[str, Any], tokenizer: Tokenizer, read: Sequence[Text]) -> dict[str, Any]:
     """A threshold for each language, from `read` texts that were not fitted on."""
     detector = detecting.Detector(fitted, tokenizer)
@@ -121,7 +135,11 @@ def with_thresholds(fitted: dict[str, Any], tokenizer: Tokenizer, read: Sequence
 
 
 def packed(table: np.ndarray) -> str:
-    return base64.b64encode(zlib.compress(table.round().clip(-127, 127).astype(np.int8).tobytes(), 9)).decode()
+    return _encoded(table.round().clip(-127, 127).astype(np.int8))
+
+
+def _encoded(table: np.ndarray) -> str:
+    return base64.b64encode(zlib.compress(table.tobytes(), 9)).decode()
 
 
 def _regression(

@@ -7,7 +7,7 @@ import string
 
 import pytest
 from bundled.legibility import write_detector
-from bundled.legibility_fit import Examples, with_thresholds
+from bundled.legibility_fit import Examples, lexicon, with_thresholds
 from bundled.legibility_texts import MADE_UP, SPACED, Text, romanised
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +15,7 @@ from tiny import tiny_han, tiny_sern
 from tokenizers import Tokenizer, normalizers, pre_tokenizers
 from tokenizers.models import Unigram
 
-from hf_sern.models.engine_languages import prose, spelling
+from hf_sern.models.engine_languages import Detector, prose, spelling
 from hf_sern.models.engine_legibility import Legibility, inherited_detector
 from hf_sern.runtime.loading import load_engine
 
@@ -43,7 +43,7 @@ def stored():
         return [Text(text, name, "") for index, name in enumerate(SPACED) for text in sentences(READ, 40, seed + index)]
 
     unread = [Text(text, ("fi", MADE_UP)[row % 2], "") for row, text in enumerate(sentences(UNREAD, 600))]
-    fitted = Examples(read(0) + unread, {}, new_tokenizer()).fit()
+    fitted = Examples(read(0) + unread, {}, new_tokenizer()).fit() | {"lexicon": lexicon(sentences(READ, 2000))}
     return {"unk_token": "[UNK]", "legibility": with_thresholds(fitted, new_tokenizer(), read(100))}
 
 
@@ -56,6 +56,17 @@ def warning(config, text, tokenizer=None):
 def test_a_language_without_examples_is_flagged_and_the_read_one_is_not(stored):
     assert all("language" in warning(stored, text) for text in sentences(UNSEEN, 30))
     assert not any(warning(stored, text) for text in sentences(READ, 30, seed=999))
+
+
+@pytest.mark.parametrize(
+    ("text", "unlisted"), [("bałé straße l'été", 0), ("bale strasse ete", 0), ("aşa baale", 0), ("balo mina été", 2)]
+)
+def test_each_word_that_is_in_no_list_lowers_the_score(stored, text, unlisted):
+    def score(cost):
+        changes = {"lexicon": lexicon(["bałé", "strasse", "l", "été", "așa"]), "unlisted_costs": [cost] * len(SPACED)}
+        return Detector(stored["legibility"] | changes, new_tokenizer()).score(text)[1]
+
+    assert score(0) - score(1) == pytest.approx(unlisted / len(f" {text} ") ** 0.5)
 
 
 def test_without_a_detector_only_the_script_counts():

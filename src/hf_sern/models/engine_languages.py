@@ -63,6 +63,7 @@ class Detector:
         )
         language = int((by_language + stored["priors"]).argmax())
         total = stored["token_weight"] * by_language[language] + stored["spelling_weight"] * by_spelling
+        total -= stored["unlisted_costs"][language] * self._unlisted(spelled)
         return language, float(total + stored["bias"] + stored["letter_weight"] * len(spelled)) / len(spelled) ** 0.5
 
     def _word_evidence(self, words: Sequence[str]) -> np.ndarray:
@@ -72,6 +73,16 @@ class Detector:
         evidence = np.add.reduceat(rows + stored["least_for_token"], [0, *accumulate(map(len, tokens[:-1]))])
         borrowed = (evidence - stored["borrowing_costs"]).max(1, keepdims=True, initial=stored["least_for_word"])
         return np.maximum(evidence, borrowed)
+
+    def _unlisted(self, spelled: str) -> int:
+        """How many words are in no read language's list. A word's hash picks its bit of the lexicon."""
+        lexicon = self._lexicon
+        bits = (zlib.crc32(word.encode()) % (8 * len(lexicon)) for word in lexicon_words(spelled))
+        return sum(not lexicon[bit // 8] >> bit % 8 & 1 for bit in bits)
+
+    @cached_property
+    def _lexicon(self) -> bytes:
+        return unpacked(self.stored["lexicon"]).tobytes()
 
     @cached_property
     def _screen(self) -> Sequence[int]:
@@ -105,9 +116,10 @@ def prose(text: str) -> str:
 
 
 def spelling(text: str) -> str:
-    """The words that are no names or abbreviations, in lower case and between spaces. "Noooo" and "hahaha" are cut short.
+    """The words that are no names or abbreviations, in lower case and between spaces.
 
     A word with a capital is taken for a name, unless it opens a sentence that goes on in lower case.
+    "Noooo" and "hahaha" are cut short.
     """
     words = re.findall(WORD, _lower(text) if text.isupper() and text.count(" ") > 1 else text)
     is_abbreviation = re.compile(NO_VOWEL).fullmatch
@@ -123,6 +135,11 @@ def spelling(text: str) -> str:
 
 def _lower(text: str) -> str:
     return text.replace("İ", "i").lower()
+
+
+def lexicon_words(text: str) -> list[str]:
+    """With no letter doubled, so that "cuute" is "cute"."""
+    return re.sub(r"(.)(?=\1)", "", text.replace("'", " ").casefold()).split()
 
 
 def word_tokens(tokenizer: Tokenizer, word: str) -> list[int]:
