@@ -59,7 +59,7 @@ def _open(name: str, archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Itera
 
 @contextmanager
 def _readable(name: str, *more: type[Exception]) -> Iterator[None]:
-    causes = (*DAMAGE, *more)
+    causes: tuple[type[Exception], ...] = (*DAMAGE, *more)
     try:
         yield
     except causes as error:
