@@ -26,7 +26,7 @@ from hf_sern.models.engine_batching import Budget, length_groups
 LABELS = ["anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise"]
 DISTILROBERTA, MINILM = "distilbert/distilroberta-base", "sentence-transformers/all-MiniLM-L6-v2"
 SETTLING_SECONDS = 0.1  # until the threads of the system before have stopped spinning
-TUNING_CHARACTERS = 2000
+TUNING_BYTES = 2000
 
 Dialogs = list[list[dict[str, str]]]
 
@@ -75,7 +75,7 @@ class FusedInt8:
 
     def tune(self, dialogs: Dialogs) -> None:
         turns = list(chain.from_iterable(dialogs))
-        count = int(np.searchsorted(np.cumsum([len(turn["text"]) for turn in turns]), TUNING_CHARACTERS)) + 1
+        count = int(np.searchsorted(np.cumsum([len(turn["text"].encode()) for turn in turns]), TUNING_BYTES)) + 1
 
         def fastest(setting: str, job: Callable[[], object]) -> None:
             times: dict[Setup, list[float]] = {setup: [] for setup in self.sessions}

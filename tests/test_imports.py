@@ -19,7 +19,7 @@ PACKAGE = Path(hf_sern.__file__).parent
 LAYERS = [
     "models stopping",
     "tasks hub",
-    "files corpora runtime",
+    "runtime files corpora",
     "report evaluation training",
     "server commands",
     "hooks registration __init__",

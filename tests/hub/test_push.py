@@ -14,9 +14,10 @@ from hub.loopback import TOKEN, Handler, Repo
 from hub.stored import FIXTURES, KINDS, assert_same, expected
 from huggingface_hub import ModelCard
 from training.small_runs import ROOT, small_recipe, write_table
-from transformers import AutoModelForTokenClassification, AutoTokenizer, Trainer, TrainingArguments, pipeline
+from transformers import AutoModelForTokenClassification, AutoTokenizer, Trainer, pipeline
 
 import hf_sern
+from hf_sern import TrainingArguments
 from hf_sern.hub.card import PICTURE, RUN_FILES
 from hf_sern.hub.checkpoints import push
 from hf_sern.training.run import train
@@ -167,9 +168,7 @@ def test_the_standard_methods_leave_a_loadable_private_repo(parts, hub, run, tmp
 def test_trainer_pushes_a_loadable_repo_without_local_paths(hub, run, tmp_path):
     model, tokenizer = AutoModelForTokenClassification.from_pretrained(run), AutoTokenizer.from_pretrained(run)
     rows = [tokenizer.encode_dialog([{"text": text, "label": 0} for text in DIALOG])]
-    arguments = TrainingArguments(
-        tmp_path, max_steps=1, learning_rate=0.1, push_to_hub=True, hub_model_id="ana/chats", hub_private_repo=True
-    )
+    arguments = TrainingArguments(tmp_path, max_steps=1, learning_rate=0.1, push_to_hub=True, hub_model_id="ana/chats")
     trainer = Trainer(model, arguments, hf_sern.collate, rows, processing_class=tokenizer)
     trainer.train()
     trainer.push_to_hub()

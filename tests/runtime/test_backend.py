@@ -7,6 +7,7 @@ import torch
 from tiny import FADING, SENTENCES, numbers, tiny_han, tiny_mind, tiny_sern
 from transformers import pipeline
 
+from hf_sern.models.modeling_digest import WeightsDigest
 from hf_sern.runtime import export
 from hf_sern.runtime.calibration import calibrate
 
@@ -144,6 +145,20 @@ def test_reading_the_weights_exports_nothing_anew(tmp_path):
     model(**tokenizer.encode_dialogs([SENTENCES]))
     fast.save_pretrained(tmp_path)
     assert fast.engine.backend.current() is built
+
+
+@pytest.mark.parametrize(("bundled", "saved"), [(False, False), (False, True), (True, False)])
+def test_a_live_turn_reads_no_weight_to_see_that_none_has_changed(bundled, saved, sern_folder, tmp_path):
+    pipe = pipeline("dialog-emotion", model=None if bundled else sern_folder, device="cpu")
+    chat = pipe.conversation()
+    chat.add("Hi")
+    if saved:
+        pipe.save_pretrained(tmp_path)
+    chat.to_bytes()
+    before = WeightsDigest.rehashed
+    chat.add("Hello")
+    chat.to_bytes()
+    assert WeightsDigest.rehashed == before
 
 
 @pytest.mark.parametrize("mode", [torch.inference_mode, lambda: torch.autocast("cpu", torch.bfloat16)])

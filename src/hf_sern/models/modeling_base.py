@@ -128,6 +128,10 @@ class TextModel(PrivateByDefault, PreTrainedModel):
         may_be_new = HEAD_WEIGHTS if kwargs.get("ignore_mismatched_sizes") else "$^"
         if missing := sorted(name for name in info["missing_keys"] if not re.search(may_be_new, name)):
             raise OSError(f"{source} is no whole {cls.__name__} checkpoint: it lacks the weights {', '.join(missing)}.")
+        for weight in model.state_dict(keep_vars=True).values():
+            # Memory that is mapped from the file cannot be watched for writes, and would be hashed at every call.
+            if not weight.untyped_storage().resizable():
+                weight.data = weight.data.clone()
         return (model, info) if wants_info else model
 
     def _save_files(self, folder: str, is_main_process: bool = True, **kwargs: Any) -> None:
