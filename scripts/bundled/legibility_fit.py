@@ -66,7 +66,7 @@ class Examples:
             *self._grams("".join(spelled for spelled, _ in spellings)),
             words @ word_buckets * detecting.WORD_WEIGHT,
         ]
-        self.pieces = [tokenizer.id_to_token(number) for number in range(tokenizer.get_vocab_size())]
+        self.pieces = [str(tokenizer.id_to_token(number)) for number in range(tokenizer.get_vocab_size())]
 
         self.shares = {}
         for language in np.unique(self.languages):

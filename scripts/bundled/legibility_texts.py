@@ -61,9 +61,9 @@ def real_texts(data_dir: Path) -> list[Text]:
 def fitting_texts(real: list[Text], rng: random.Random) -> list[Text]:
     """Short stretches of each language, half of them real where there are real ones, as people type and mix them."""
     pools = defaultdict(list)
-    for text in real:
-        if text.part == FIT:
-            pools[text.language].append(text.text)
+    for each in real:
+        if each.part == FIT:
+            pools[each.language].append(each.text)
     stretches = {}
     for language in sorted(
         {*pools, *READ, *(CODES.get(code, code) for code in UNREAD_LISTS)} - {ROMANISED, *UNSPACED, *OTHER_SCRIPTS}
@@ -141,7 +141,7 @@ def _made_up(read: dict[str, list[str]], rng: random.Random) -> list[str]:
             if len(own := text.lower().split()) < 3:
                 continue
             if rng.random() < 0.5:
-                key = {}
+                key: dict[int, str] = {}
                 for letters in kinds.values():  # each gives way to one about as common
                     shuffled = sorted(letters, key=lambda letter: letters.index(letter) + rng.gauss(0, 4))
                     key |= dict(zip(map(ord, letters), shuffled, strict=True))

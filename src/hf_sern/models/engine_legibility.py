@@ -40,7 +40,7 @@ class Legibility:
             return Doubt(f"This model was not trained on the {script} script, so the label is a guess.")
         if self.detector and self.detector.margin(text) < 0:
             return Doubt("This text seems to be in a language that this model cannot read, so the label is a guess.")
-        if tokens and tokens.count(self.unknown_id) == len(tokens):
+        if tokens and all(token == self.unknown_id for token in tokens):
             return Doubt("This model knows none of these words or symbols.", is_guess=False)
         return None
 
