@@ -10,12 +10,14 @@ from transformers import AutoTokenizer
 
 from . import published
 from .dialog_model import build_dialog_model
-from .encoder import train_encoder
+from .distillation import distilled
 from .frozen import save_encoder
 from .languages import LANGUAGES
-from .mix import corpora, sources
+from .legibility import fit_detector
+from .mix import corpora
+from .narrative_models import build_narrative_models
+from .starts import MULTILINGUAL
 from .store import store
-from .teachers import MULTILINGUAL
 from .vocabulary import cut_tokenizer
 
 
@@ -43,12 +45,12 @@ def main() -> None:
 
     encoder, dialog = work_dir / "encoder", work_dir / "dialog-emotion"
     tokenizer, lines = vocabulary(data_dir, work_dir), corpora(data_dir, work_dir)
-    mix = sources(lines, work_dir)
     if not encoder.exists():
-        save_encoder(train_encoder(mix, tokenizer, work_dir / "encoder.pt"), tokenizer, encoder)
+        save_encoder(distilled(lines, tokenizer, work_dir), encoder)
+    detector = fit_detector(data_dir, tokenizer)
     if not dialog.exists():
-        build_dialog_model(lines, mix, data_dir, encoder, dialog)
-    store([dialog])
+        build_dialog_model(lines, data_dir, encoder, detector, dialog, "test")
+    store([dialog, *build_narrative_models(data_dir, work_dir, encoder, detector, "test")])
 
 
 if __name__ == "__main__":

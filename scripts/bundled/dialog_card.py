@@ -3,18 +3,15 @@
 import json
 from pathlib import Path
 
-import numpy as np
 from huggingface_hub import EvalResult
-from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
-from transformers import pipeline
 
-from hf_sern.hub.card import CARD, PICTURE, card_text, table
-from hf_sern.training.cards import draw_confusion
+from hf_sern import SernForTokenClassification
+from hf_sern.hub.card import CARD, card_text, table
 
-from . import figures, published
+from .figures import Results
 from .languages import LANGUAGES
-from .lines import EMOTIONS, flat
-from .teachers import MULTILINGUAL
+from .lines import EMOTIONS
+from .starts import LARGE, MULTILINGUAL
 
 _SOURCES = [
     ("MELD", "Poria et al. (2019)", "GPL-3.0", "declare-lab/MELD"),
@@ -28,8 +25,8 @@ _SOURCES = [
     ("Ecological essays", "SemEval-2026 Task 2", "CC0", "semeval2026task2/EmotionValArouTimeVariation2026"),
     ("wordfreq's word lists", "Speer (2022)", "CC BY-SA 4.0", "rspeer/wordfreq"),
 ]
-_MODELS = {MULTILINGUAL: "Apache-2.0", "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0"}
-_MODELS["FacebookAI/roberta-base"] = "MIT"  # these two made the released model, which is a teacher
+_MODELS = {MULTILINGUAL: "Apache-2.0", LARGE: "MIT", "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0"}
+_MODELS["FacebookAI/roberta-base"] = "MIT"  # these two made the released model, which teaches the top
 ORIGINS = [
     dict(zip(("title", "credit", "licence", "url"), fields, strict=True))
     for fields in [
@@ -46,26 +43,13 @@ FAILURES = [  # as the behaviour cases show them
 ]
 
 
-def write_dialog_card(folder: Path, data_dir: Path, split: str) -> None:
-    """Scores the checkpoint through the default pipeline. The figures are also kept, for the docs."""
-    pipe = pipeline("dialog-emotion", model=str(folder))
-    read, scenes = figures.through(pipe), published.meld(data_dir, split)
-    by_language = figures.brighter(read, data_dir, split)
-    true = [EMOTIONS.index(str(line.label)) for line in flat(scenes)]
-    predicted = read(scenes).emotions.argmax(1)
-    results = {
-        "headline": figures.headline(read, data_dir, split, by_language),
-        "brighter": by_language,
-        "agreement": figures.agreement(read, data_dir),
-        "written": figures.written_chats(read),
-        "per_label": np.transpose(precision_recall_fscore_support(true, predicted)).tolist(),
-    }
+def write_dialog_card(folder: Path, model: SernForTokenClassification, results: Results, split: str) -> None:
+    """The figures are kept beside the card, for the docs."""
     (folder / f"{split}_results.json").write_text(json.dumps(results, indent=1), encoding="utf-8")
-    draw_confusion(confusion_matrix(true, predicted), EMOTIONS, folder / PICTURE)
-    (folder / CARD).write_text(dialog_card(pipe.model, results, split), encoding="utf-8")
+    (folder / CARD).write_text(dialog_card(model, results, split), encoding="utf-8")
 
 
-def dialog_card(model: object, results: dict, split: str) -> str:
+def dialog_card(model: SernForTokenClassification, results: Results, split: str) -> str:
     per_label = [
         [label, *(f"{score:.3f}" for score in scores), f"{count:,.0f}"]
         for label, (*scores, count) in zip(EMOTIONS, results["per_label"], strict=True)
@@ -75,7 +59,10 @@ def dialog_card(model: object, results: dict, split: str) -> str:
         f"On the {split} splits, for the one set of weights. MAIA and DailyDialog were never trained on.",
         table(["", split], [[name, f"{value:.3f}"] for name, value in results["headline"].items()]),
         table(["label (MELD)", "precision", "recall", "F1", "turns"], per_label),
-        f"![Confusion matrix on MELD]({PICTURE})",
+        table(
+            ["MELD", *EMOTIONS],
+            [[f"true {name}", *row] for name, row in zip(EMOTIONS, results["confusion"], strict=True)],
+        ),
         "## Languages",
         language_table(results),
         "hf_sern's docs/bundled.md says how each figure is measured, and how the model is made.",
@@ -95,7 +82,7 @@ def dialog_card(model: object, results: dict, split: str) -> str:
     return card_text(model, title, "\n\n".join(run), FAILURES, **metadata)
 
 
-def language_table(results: dict) -> str:
+def language_table(results: Results) -> str:
     def cell(found: list[float] | None) -> str:
         return "none" if found is None else f"{found[1]:.2f}, {found[2]:.2f} ({found[0]})"
 

@@ -9,10 +9,13 @@ import re
 from pathlib import Path
 
 import numpy as np
+import torch
 import wordfreq
+from transformers import AutoModel, AutoTokenizer
 
 from .languages import LANGUAGES, UNSPACED
-from .teachers import meanings
+from .starts import MULTILINGUAL
+from .vectors import mean_states, remembered
 
 FUNCTION_WORDS = Path(__file__).with_name("function_words.txt")
 WORDS, CHOICES = 12_000, 4
@@ -27,10 +30,18 @@ SPELT_OUT |= {"ve": " have", "ll": " will", "its": "it is", "thats": "that is"}
 Dictionary = dict[str, tuple[list[str], list[float]]]  # an English word's translations, and how often to choose each
 
 
+def common_words(work_dir: Path) -> dict[str, list[str]]:
+    path = work_dir / "words.json"
+    if not path.exists():
+        path.write_text(json.dumps({language: wordfreq.top_n_list(language, WORDS) for language in LANGUAGES}))
+    return json.loads(path.read_bytes())
+
+
 def word_vectors(work_dir: Path) -> dict[str, dict[str, np.ndarray]]:
-    """Each language's commonest words."""
-    words = {language: wordfreq.top_n_list(language, WORDS) for language in LANGUAGES}
-    known = meanings(work_dir, (word for each in words.values() for word in each), "words")
+    words, tokenizer = common_words(work_dir), AutoTokenizer.from_pretrained(MULTILINGUAL)
+    model = AutoModel.from_pretrained(MULTILINGUAL, dtype=torch.bfloat16, attn_implementation="eager")
+    every = (word for each in words.values() for word in each)
+    known = remembered(work_dir / "words", every, lambda texts: mean_states(model, tokenizer(texts)["input_ids"]))
     return {language: {word: known[word] for word in each} for language, each in words.items()}
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.metrics import f1_score, roc_auc_score
@@ -28,6 +28,7 @@ class Readings(NamedTuple):
 
 
 Read = Callable[[list[Chat]], Readings]
+Results = dict[str, Any]  # as stored in test_results.json
 
 
 def through(pipe: Callable[[list], list[list[dict]]]) -> Read:
@@ -90,7 +91,7 @@ def sitcom(read: Read, data_dir: Path, split: str) -> dict[str, float]:
 def comments(read: Read, data_dir: Path, split: str) -> dict[str, float]:
     lines = published.goemotions(data_dir, split)
     readings, single = read(alone(lines)), _have_one_emotion(lines)
-    true = [[name in (line.feelings or ()) for name in FEELINGS] for line in lines]
+    true = np.array([line.feelings for line in lines], bool)
     return {
         "GoEmotions, macro F1 of the label": f1("macro", [lines[at] for at in single], readings.emotions[single]),
         "GoEmotions, macro F1 of `feelings`": f1_score(true, readings.feelings, average="macro", zero_division=0),

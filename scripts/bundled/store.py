@@ -10,6 +10,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -24,7 +25,7 @@ from hf_sern.runtime.following import export_key
 from hf_sern.runtime.loading import find_checkpoint
 from hf_sern.runtime.quantisation import integer_rows
 from hf_sern.runtime.tracing import weights_of
-from hf_sern.tasks import PRETRAINED
+from hf_sern.tasks import PRETRAINED, TASKS
 
 MODEL_CARDS = Path(__file__).parents[2] / "model_cards"
 SHARED, GRAPH_WEIGHTS = "text_encoder.reader.backbone.", "graph.data"
@@ -58,6 +59,8 @@ def store(checkpoints: Sequence[Path]) -> None:
         _write_export(model, target, places)
         if task.model_class.from_pretrained(target).weights_digest() != model.weights_digest():
             raise ValueError(f"The stored {task.name} does not load as the weights that it was given.")
+    for path in PRETRAINED.rglob("*.safetensors"):
+        path.chmod(0o644)  # the library writes them for their owner alone
 
 
 def _compact(weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
@@ -121,7 +124,16 @@ def _copy_files(folder: Path, target: Path) -> None:
             (links / name).symlink_to(os.path.relpath(target / name, links))
 
 
+def _whole_copy(name: str, parent: Path) -> Path:
+    """Of a bundled model, since storing replaces it."""
+    folder = Path(shutil.copytree(PRETRAINED / name, parent / name))
+    shutil.copyfile(ENCODER / "tokenizer.json", folder / "tokenizer.json")
+    save_file(weights_of(TASKS[name].model_class.from_pretrained(PRETRAINED / name)), folder / WEIGHTS)
+    return folder
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=store.__doc__)
-    parser.add_argument("checkpoints", nargs="+", type=Path)
-    store(parser.parse_args().checkpoints)
+    parser.add_argument("checkpoints", nargs="*", type=Path, help="without any, the bundled ones are stored again")
+    with TemporaryDirectory() as copies:
+        store(parser.parse_args().checkpoints or [_whole_copy(name, Path(copies)) for name in TASKS])

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BertModel
@@ -15,11 +14,12 @@ from hf_sern import SernConfig, SernForTokenClassification
 from hf_sern.models.engine_heads import NUMBER, SEVERAL_LABELS
 
 from .batches import targets_of
-from .dialogs import with_mood
-from .encoder import LOSS_WEIGHTS, label_losses
+from .dialogs import Dialogs, with_mood
 from .figures import Read, Readings
-from .frozen import HEADS_FILE, PIECE_TOKENS, Frozen
+from .frozen import PIECE_TOKENS, Frozen
+from .labeller import LOSS_WEIGHTS, label_losses
 from .lines import EMOTIONS, FEELINGS, NEGATIVE, Chat, Line, flat
+from .teacher import relabelled
 
 SHAPE = {"dialog_hidden_size": 128, "attention_score": "general", "window": 20, "speaker_aware": True, "residual": True}
 BATCH_TURNS = 256
@@ -66,7 +66,7 @@ def new_model(frozen: Frozen, sample: Tensor, dropout: float) -> SernForTokenCla
     )
     model = SernForTokenClassification(config)
     model.text_encoder.reader.backbone.load_state_dict(bert.state_dict())
-    context, heads = model.context, load_file(frozen.folder / HEADS_FILE)
+    context, heads = model.context, frozen.heads
     context.standardiser.fit(sample)
     starts = [(context.classifier, "emotion", slice(None)), (context.heads["feelings"], "feelings", slice(None))]
     starts += [(context.heads["valence"], "affect", slice(1)), (context.heads["arousal"], "affect", slice(1, 2))]
@@ -77,12 +77,12 @@ def new_model(frozen: Frozen, sample: Tensor, dropout: float) -> SernForTokenCla
     return model
 
 
-def train_top(frozen: Frozen, chats: dict[str, list[Chat]], settings: Settings) -> SernForTokenClassification:
+def train_top(frozen: Frozen, chats: dict[str, Dialogs], settings: Settings) -> SernForTokenClassification:
     rng = random.Random(settings.seed)
     torch.manual_seed(settings.seed)
-    every = frozen([line.text for each in chats.values() for line in flat(each)])
+    every = frozen([line.text for each in chats.values() for line in flat(each.chats)])
     model = new_model(frozen, every, settings.dropout)
-    dialogs = [_dialog(frozen, chat, name, settings) for name, each in chats.items() for chat in each]
+    dialogs = [_dialog(frozen, chat, name, each.trust, settings) for name, each in chats.items() for chat in each.chats]
     steps = [batch for _ in range(settings.epochs) for batch in _batches(dialogs, rng)]
     outputs = [*model.context.classifier.parameters(), *model.context.heads.parameters()]
     others = [each for each in model.context.parameters() if not any(each is output for output in outputs)]
@@ -153,12 +153,12 @@ def _outputs(model: SernForTokenClassification, vectors: Tensor, speakers: list[
     return {"emotion": output.logits[ids >= 0], "affect": affect[ids >= 0], "feelings": named["feelings"][ids >= 0]}
 
 
-def _dialog(frozen: Frozen, chat: Chat, source: str, settings: Settings) -> Dialog:
-    weights = [settings.unhappy if line.speaker == "C" and line.label in NEGATIVE else 1.0 for line in chat]
-    bare = [line._replace(meaning=None, released=None) for line in with_mood(chat, settings.carried)]
-    scale = settings.meld if source == "meld" else 1.0
+def _dialog(frozen: Frozen, chat: Chat, source: str, trust: float, settings: Settings) -> Dialog:
     vectors = frozen([line.text for line in chat])
-    return Dialog(vectors, speakers_of(chat), targets_of(bare), torch.tensor(weights) * scale)
+    chat = with_mood(relabelled(chat, frozen.labels(vectors), trust), settings.carried)
+    weights = [settings.unhappy if line.speaker == "C" and line.label in NEGATIVE else 1.0 for line in chat]
+    scale = settings.meld if source == "meld" else 1.0
+    return Dialog(vectors, speakers_of(chat), targets_of(chat), torch.tensor(weights) * scale)
 
 
 def _batches(dialogs: list[Dialog], rng: random.Random) -> Iterator[list[Dialog]]:

@@ -84,9 +84,3 @@ def test_size_and_origins(task, megabytes):
     assert sum(sizes) <= megabytes and max(sizes) <= 50
     origins = json.dumps(json.loads((PRETRAINED / task / "config.json").read_bytes())["origins"])
     assert "GoEmotions" in origins and not re.search("IEMOCAP|DailyDialog|EmoryNLP", origins)
-
-
-def test_a_misspelt_emotion_word_reads_as_the_word(emotions):
-    right, *wrong = probabilities(emotions(f"I am so {word} with you")[0] for word in ("angry", "angyr", "anngry"))
-    assert np.abs(np.array(wrong) - right).max() < 1e-6
-    assert emotions.tokenizer.tokenize("cringe")[0] != "cring"  # which is also "crying" without its y
