@@ -50,14 +50,12 @@ def on_grid(weight: np.ndarray) -> np.ndarray:
 
 
 class Frozen:
-    """Each text's vector, as the models' text encoder makes it but in bf16, and computed once."""
+    """Each text's vector, as the models' text encoder makes it, computed once."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.bert = BertModel.from_pretrained(
-            folder, add_pooling_layer=False, dtype=torch.bfloat16, attn_implementation="eager"
-        )
+        self.bert = BertModel.from_pretrained(folder, add_pooling_layer=False)
         self.heads = load_file(folder / HEADS_FILE)
         self.known: dict[str, np.ndarray] = {}
 

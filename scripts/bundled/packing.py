@@ -9,6 +9,8 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from transformers import PreTrainedModel
 
+from hf_sern.training.hardware import mixed_precision
+
 WIDTH, PAD, READ_AT_ONCE = 128, 1, 2048
 
 
@@ -46,7 +48,7 @@ def token_states(model: PreTrainedModel, rows: Rows) -> Tensor:
     first_position = 0 if model.config.model_type == "bert" else PAD + 1  # RoBERTa counts from its padding's id
     mask = rows.owners[:, None, :, None] == rows.owners[:, None, None]
     inputs = {"position_ids": rows.positions + first_position, "token_type_ids": torch.zeros_like(rows.ids)}
-    with torch.autocast(model.device.type, torch.bfloat16):
+    with mixed_precision("auto", model.device):
         return model(input_ids=rows.ids, attention_mask=mask, **inputs)[0].float()
 
 

@@ -1,6 +1,5 @@
 """The English dialog model that release 0.2.0 bundled."""
 
-import copy
 import subprocess
 from collections.abc import Iterable
 from functools import cache
@@ -31,10 +30,8 @@ def released_model(work_dir: Path) -> SernForTokenClassification:
 def released_vectors(work_dir: Path, texts: Iterable[str]) -> dict[str, np.ndarray]:
     def compute(texts: list[str]) -> np.ndarray:
         model = released_model(work_dir)
-        backbone = copy.deepcopy(model.text_encoder.reader.backbone).bfloat16()
-        backbone.set_attn_implementation("eager")
         encodings = SernTokenizer.from_pretrained(work_dir / "released").encode_texts(texts)
         before, after = model.config.prefix_ids, model.config.suffix_ids
-        return mean_states(backbone, [before + encoding.ids[:126] + after for encoding in encodings])
+        return mean_states(model.text_encoder.reader.backbone, [before + encoding.ids[:126] + after for encoding in encodings])
 
     return remembered(work_dir / "released_vectors", texts, compute)

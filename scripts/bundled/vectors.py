@@ -8,6 +8,8 @@ import numpy as np
 import torch
 from transformers import PreTrainedModel
 
+from hf_sern.training.hardware import mixed_precision
+
 SHARD, BATCH_TOKENS = 10_000, 1024
 
 
@@ -35,6 +37,7 @@ def mean_states(model: PreTrainedModel, token_lists: list[list[int]]) -> np.ndar
     for length in np.unique(lengths):
         places = np.flatnonzero(lengths == length)
         for batch in np.array_split(places, -(-len(places) * length // BATCH_TOKENS)):
-            states = model(input_ids=torch.tensor([token_lists[place] for place in batch]))[0]
-            vectors[batch] = states.float().mean(1).numpy()
+            with mixed_precision("auto", model.device):
+                states = model(input_ids=torch.tensor([token_lists[place] for place in batch], device=model.device))[0]
+            vectors[batch] = states.float().mean(1).cpu().numpy()
     return vectors
