@@ -1,4 +1,5 @@
-PYTHON ?= python3
+VERSION := $(shell cat .python-version)
+PYTHON ?= python$(VERSION)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 
@@ -10,19 +11,27 @@ demo: .venv/installed
 test: setup
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
-lint: setup
+lint: setup node_modules/.package-lock.json
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	npx --yes @biomejs/biome@2.6.12 ci
+	node_modules/.bin/biome ci
 
 setup: .venv/installed-dev
 
-.venv/installed: requirements.txt pyproject.toml
-	$(PYTHON) -m venv .venv
+# Named after the version, so that an environment of another Python is replaced.
+$(BIN)/python$(VERSION):
+	@$(PYTHON) -c 'import sys; sys.exit(not sys.version.startswith("$(VERSION)."))' || \
+		{ echo "This needs Python $(VERSION). Install it, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
+	$(PYTHON) -m venv --clear .venv
+
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/python$(VERSION)
 	$(INSTALL) .
 	touch $@
 
 .venv/installed-dev: .venv/installed
 	$(INSTALL) ".[dev]"
 	touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --no-audit --no-fund
