@@ -64,7 +64,7 @@ def test_the_dependencies_are_what_the_package_imports():
     project = tomllib.loads((PACKAGE.parents[1] / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     required = [each for each in map(Requirement, project["dependencies"]) if not each.marker]
     modules = {name.partition(".")[0] for path in PACKAGE.parent.rglob("*.py") for name in imports(path)}
-    modules -= {*sys.stdlib_module_names, "hf_sern", "pyspark", "gensim", "starlette"}  # two extras, and FastAPI's base
+    modules -= {*sys.stdlib_module_names, "hf_sern", "pyspark", "starlette"}  # an extra, and FastAPI's base
     distributions = packages_distributions()
     assert {canonicalize_name(distributions[name][0]) for name in modules} == {each.name for each in required}
 

@@ -61,6 +61,14 @@ def test_word2vec_puts_words_with_the_same_neighbours_together():
     assert torch.cosine_similarity(cat, dog, 0) > torch.cosine_similarity(cat, van, 0) + 0.05
 
 
+@pytest.mark.parametrize("texts", [["Hello"], ["", "the cat sat " * 300]], ids=["one word", "three words"])
+def test_word2vec_on_little_text_stays_small_and_follows_its_seed(texts):
+    word = texts[-1].split()[0].lower()
+    first, again, other = (embedding(start(texts, word_vectors="word2vec", seed=seed), word) for seed in (0, 0, 1))
+    assert first.abs().max() < 5
+    assert first.tolist() == again.tolist() != other.tolist()
+
+
 @pytest.mark.parametrize("fields", [{}, {"max_vocabulary": 95}, {"encoder_layers": 1}], ids=str)
 def test_a_pretrained_encoder_reads_text_as_it_does_on_its_own(encoder_folder, fields):
     text = "Thank you, my happy friend! Zebra."

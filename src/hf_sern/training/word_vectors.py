@@ -1,28 +1,55 @@
 """Starting values for word embeddings: learned from the training text, or read from a file."""
 
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor
+
+# word2vec's usual settings (Mikolov et al., 2013)
+EPOCHS, WINDOW, NEGATIVES, LEARNING_RATE, SUBSAMPLING = 5, 5, 5, 0.025, 1e-3
+BATCH_PAIRS = 256
 
 
 def learn_word2vec(texts: Sequence[str], tokenizer: Any, size: int, seed: int) -> dict[int, np.ndarray]:
-    """Skip-gram vectors by token id."""
-    try:
-        from gensim.models import Word2Vec
-    except ImportError:
-        raise ValueError(
-            "word_vectors: word2vec needs gensim: pip install 'hf_sern[word2vec]'. Or name a file of word vectors, or "
-            "start from random ones with --word_vectors none."
-        ) from None
+    """Vectors by token id, from skip-gram with negative sampling."""
+    encoded = [encoding.ids for encoding in tokenizer.encode_texts(list(texts))]
+    ids, tokens, counts = torch.tensor([*chain(*encoded)]).unique(return_inverse=True, return_counts=True)
+    if not len(ids):
+        raise ValueError("word_vectors: word2vec has nothing to learn from, since the training texts are empty.")
+    owners = torch.repeat_interleave(torch.tensor([len(text) for text in encoded]))
+    rarity, noise = SUBSAMPLING * len(tokens) / counts, counts**0.75
+    chances = (rarity.sqrt() + rarity)[tokens]
+    random = torch.Generator().manual_seed(seed)
+    words, contexts = (2 * torch.rand(len(ids), size, generator=random) - 1) / size, torch.zeros(len(ids), size)
+    truth = torch.tensor([1.0] + [0.0] * NEGATIVES)
+    batch_size = min(BATCH_PAIRS, len(ids))  # a batch's steps add up, and would overshoot in a tiny vocabulary
+    for epoch in range(EPOCHS):
+        kept = torch.rand(len(tokens), generator=random) < chances
+        batches = _neighbours(tokens[kept], owners[kept], random).split(batch_size)
+        for step, pairs in enumerate(batches):
+            rate = LEARNING_RATE * (1 - (epoch + step / len(batches)) / EPOCHS)
+            drawn = torch.multinomial(noise, batch_size * NEGATIVES, replacement=True, generator=random)
+            centres, targets = pairs[:, 0], torch.cat([pairs[:, 1:], drawn.view(-1, NEGATIVES)[: len(pairs)]], 1)
+            word, context = words[centres, None], contexts[targets]
+            errors = rate * (truth - (word * context).sum(2).sigmoid())[..., None]
+            words.index_add_(0, centres, (errors * context).sum(1))
+            contexts.index_add_(0, targets.flatten(), (errors * word).flatten(0, 1))
+    return dict(zip(ids.tolist(), words.numpy(), strict=True))
 
-    sentences = [encoding.ids for encoding in tokenizer.encode_texts(list(texts))]
-    # One worker makes the result repeatable.
-    vectors = Word2Vec(
-        [list(map(str, ids)) for ids in sentences], vector_size=size, sg=1, min_count=1, workers=1, seed=seed
-    ).wv
-    return {int(token): vectors[token] for token in vectors.index_to_key}
+
+def _neighbours(tokens: Tensor, owners: Tensor, random: torch.Generator) -> Tensor:
+    """Shuffled pairs of tokens of one text, each the less likely the further they stand apart."""
+    pairs = []
+    reach = torch.randint(1, WINDOW + 1, tokens.shape, generator=random)
+    for gap in range(1, WINDOW + 1):
+        are_near = (owners[:-gap] == owners[gap:]) & (reach[gap:] >= gap)
+        forwards = torch.stack([tokens[:-gap], tokens[gap:]], 1)[are_near]
+        pairs += [forwards, forwards.flip(1)]
+    return torch.cat(pairs)[torch.randperm(sum(map(len, pairs)), generator=random)]
 
 
 def read_word_vectors(path: Path, tokenizer: Any) -> dict[int, np.ndarray]:
