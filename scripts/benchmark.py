@@ -9,11 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
 import transformers
 from benchmark_peers import MINILM, SETTLING_SECONDS, Dialogs, FusedInt8, Rereader, StockPipeline
 from bundled.maia import read_maia
-from experiments import scores, seconds, table, write_tables
+from experiments import conditions, machine, scores, seconds, table, write_tables
 from transformers import pipeline
 
 from hf_sern.corpora.documents import all_labels, load_documents
@@ -178,13 +177,7 @@ def fidelity(ours: Ours, exact: Ours, meld: Dialogs, true: np.ndarray, others: D
         [f"The same on the {len(other_fast):,} turns of the other texts below", moves(other_fast, other_fp32)],
         ["Largest change on MELD, live against bulk on the fast path", f"{np.abs(fast - live).max():.0e}"],
     ]
-    return table(["The bundled model", ""], rows)
-
-
-def conditions(rounds: int) -> str:
-    cpu = torch.cpu.get_capabilities()
-    vnni = "with" if cpu.get("avx512_vnni") or cpu.get("avx_vnni") else "without"
-    return f"Medians of {rounds} rounds, on {torch.get_num_threads()} cores ({cpu['cpu_name']}, {vnni} VNNI)."
+    return f"{table(['The bundled model', ''], rows)}\n\nMeasured on {machine()}."
 
 
 def _times(live: float, bulk: float) -> str:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from experiments import seconds, table, write_tables
+from experiments import conditions, machine, seconds, table, write_tables
 from transformers import pipeline
 
 import hf_sern
@@ -63,7 +63,8 @@ def against_bulk(turns: pd.DataFrame, folder: Path, rounds: int) -> str:
         [name, f"{len(turns) / took:,.0f}", f"{medians[0] / took:.2f}"]
         for name, took in zip(jobs, medians, strict=True)
     ]
-    return table([f"{len(turns):,} rows, median of {rounds} rounds", "Rows a second", "Share of the pipeline's"], rows)
+    header = [f"{len(turns):,} rows", "Rows a second", "Share of the pipeline's"]
+    return f"{table(header, rows)}\n\n{conditions(rounds)}"
 
 
 def readers(turns: pd.DataFrame, folder: Path) -> str:
@@ -80,7 +81,8 @@ def readers(turns: pd.DataFrame, folder: Path) -> str:
     for name, write in writers.values():
         write(folder / name)
         rates.append(f"{len(turns) / min(seconds(hf_sern.read, folder / name) for _ in range(2)):,.0f}")
-    return table([f"`hf_sern.read`, {len(turns):,} rows", *writers], [["Rows a second", *rates]])
+    header = [f"`hf_sern.read`, {len(turns):,} rows", *writers]
+    return f"{table(header, [['Rows a second', *rates]])}\n\nThe faster of two runs, on {machine()}."
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from pathlib import Path
 from statistics import median
 
 from chromium import chromium_tab
-from experiments import table, write_tables
+from experiments import machine, table, write_tables
 from playwright.sync_api import Page
 
 from hf_sern.report.page import report
@@ -57,7 +57,7 @@ def main() -> None:
                 ]
             )
     header = ["dialogs × turns", "size", "build", "open", "first search", "slowest later search", "slowest filter"]
-    write_tables("report.md", {"speed": table(header, rows)})
+    write_tables("report.md", {"speed": f"{table(header, rows)}\n\nOn {machine()}."})
 
 
 def visit(tab: Page, path: Path) -> tuple[float, float, float, float]:

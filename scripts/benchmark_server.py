@@ -65,14 +65,16 @@ def main() -> None:
             [f"{rate:,.0f} turns/s beside requests of {sum(map(len, huge)):,} turns", _latency(beside, rate), "", ""]
         )
 
-    from experiments import table, write_tables
+    from experiments import machine, table, write_tables
 
     rows = [
         [name, f"{rate:,.0f}", f"{rate / best_peer:.2f}×", f"{p50:.1f}", f"{p99:.1f}", f"{cpu:.2f}"]
         for name, (rate, p50, p99, cpu) in peaks.items()
     ]
     header = [f"{CLIENTS} clients", "Turns/s", "against the faster B", "p50, ms", "p99, ms", "CPU a turn, ms"]
-    write_tables("serve.md", {"peak": table(header, rows), "latency": table(["p50 / p99, ms", *routes], latencies)})
+    peak = f"{table(header, rows)}\n\nMedians of {ROUNDS} rounds of {seconds:g} seconds, on {machine()}."
+    latency = f"{table(['p50 / p99, ms', *routes], latencies)}\n\nOne run of {2 * seconds:g} seconds each."
+    write_tables("serve.md", {"peak": peak, "latency": latency})
 
 
 def meld_dialogs(data_dir: Path) -> Dialogs:

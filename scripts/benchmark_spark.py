@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 from benchmark_server import Dialogs, meld_dialogs
-from experiments import seconds, table, write_tables
+from experiments import machine, seconds, table, write_tables
 from local_spark import local_spark
 
 from hf_sern.files.annotation import annotate
@@ -57,7 +57,9 @@ def main() -> None:
     rate = len(frame) / elapsed / WORKERS
     header = ["Rows", "Seconds", "Rows/s a core", "Bulk, turns/s on one core", "Share", "Largest difference"]
     cells = [f"{len(frame):,}", f"{elapsed:.0f}", f"{rate:,.0f}", f"{bulk_rate:,.0f}", f"{rate / bulk_rate:.2f}"]
-    note = f"A first job of {WARM_UP_ROWS:,} rows, which starts the workers, took {first_job:.0f} s more."
+    note = (
+        f"On {machine()}. A first job of {WARM_UP_ROWS:,} rows, which starts the workers, took {first_job:.0f} s more."
+    )
     write_tables("spark.md", {"speed": table(header, [[*cells, f"{difference:.0e}"]]) + f"\n\n{note}"})
 
 

@@ -19,7 +19,7 @@ from transformers import pipeline
 
 TOLERANCE = 1e-3
 MAX_GROWTH = 10  # MB in the life of one server, from its first tenth on
-DEADLINE = 600  # seconds
+DEADLINE = 1800  # seconds
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import argparse
 import hashlib
 import json
 import multiprocessing
+import os
 import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -60,6 +61,17 @@ def seconds(function: Callable[..., Any], *arguments: Any, **options: Any) -> fl
     start = time.perf_counter()
     function(*arguments, **options)
     return time.perf_counter() - start
+
+
+def machine() -> str:
+    """For the sentence under a table of times. int8 is much faster with VNNI, so that is named too."""
+    cpu = torch.cpu.get_capabilities()
+    vnni = "with" if cpu.get("avx512_vnni") or cpu.get("avx_vnni") else "without"
+    return f"{os.process_cpu_count()} cores ({cpu['cpu_name']}, {torch.backends.cpu.get_cpu_capability()}, {vnni} VNNI)"
+
+
+def conditions(rounds: int) -> str:
+    return f"Medians of {rounds} rounds, on {machine()}."
 
 
 def mean_and_spread(values: Sequence[float]) -> str:
