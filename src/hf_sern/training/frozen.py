@@ -75,7 +75,8 @@ def _vectors(texts: dict[bytes, np.ndarray], model: Any, progress: bool, cache: 
         found = {key: store.execute("SELECT vector FROM vectors WHERE key = ?", (key,)).fetchone() for key in texts}
         vectors = {key: np.frombuffer(row[0], np.float32) for key, row in found.items() if row}
         missing = sorted(texts.keys() - vectors.keys(), key=lambda key: (len(texts[key]), key))
-        for start in tqdm(range(0, len(missing), TEXTS_AT_ONCE), "Encoding texts", disable=not (progress and missing)):
+        starts = range(0, len(missing), TEXTS_AT_ONCE)
+        for start in tqdm(starts, "Encoding texts", disable=not progress or len(starts) < 2):
             keys = missing[start : start + TEXTS_AT_ONCE]
             vectors.update(zip(keys, _read(model, [texts[key] for key in keys]).numpy(), strict=True))
             with store:
