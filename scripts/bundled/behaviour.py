@@ -34,13 +34,3 @@ def dialog_outcomes(emotions: Any) -> dict[str, list[bool]]:
         for sentence in each["furious"]
     ]
     return outcomes
-
-
-def narrative_outcomes(sentiment: Any) -> dict[str, list[bool]]:
-    """A neutral entry is right if it scores from 0.3 to 0.7."""
-    return {
-        group: [
-            result["score"] <= 0.7 if group == "neutral" else result["label"] == group for result in sentiment(texts)
-        ]
-        for group, texts in cases("narrative").items()
-    }

@@ -32,6 +32,8 @@ def released_vectors(work_dir: Path, texts: Iterable[str]) -> dict[str, np.ndarr
         model = released_model(work_dir)
         encodings = SernTokenizer.from_pretrained(work_dir / "released").encode_texts(texts)
         before, after = model.config.prefix_ids, model.config.suffix_ids
-        return mean_states(model.text_encoder.reader.backbone, [before + encoding.ids[:126] + after for encoding in encodings])
+        return mean_states(
+            model.text_encoder.reader.backbone, [before + encoding.ids[:126] + after for encoding in encodings]
+        )
 
     return remembered(work_dir / "released_vectors", texts, compute)

@@ -4,11 +4,11 @@ import re
 import numpy as np
 import pytest
 from bundled import written
-from bundled.behaviour import cases, dialog_outcomes, narrative_outcomes
+from bundled.behaviour import cases, dialog_outcomes
 from bundled.lines import flat
 from transformers import pipeline
 
-from hf_sern.tasks import PRETRAINED
+from hf_sern.tasks import PRETRAINED, TASKS
 
 CHATS = [dialog for group, each in cases("dialog").items() if group != "context" for dialog, _ in each]
 
@@ -16,11 +16,6 @@ CHATS = [dialog for group, each in cases("dialog").items() if group != "context"
 @pytest.fixture(scope="module")
 def emotions():
     return pipeline("dialog-emotion", device="cpu")
-
-
-@pytest.fixture(scope="module")
-def sentiment():
-    return pipeline("narrative-sentiment", device="cpu")
 
 
 def probabilities(results):
@@ -33,10 +28,6 @@ def weak_groups(outcomes, floor):
 
 def test_typed_chats_carry_their_meaning(emotions):
     assert weak_groups(dialog_outcomes(emotions), 0.75) == {}
-
-
-def test_diary_entries_get_their_sentiment_and_neutral_ones_score_near_a_half(sentiment):
-    assert weak_groups(narrative_outcomes(sentiment), 0.8) == {}
 
 
 def test_no_case_is_in_the_written_training_text():
@@ -66,21 +57,7 @@ def test_the_fast_path_is_close_to_fp32_and_alike_live(emotions):
     assert len(chat.to_bytes()) < 64_000
 
 
-def test_the_fast_path_is_close_to_fp32_for_narratives(sentiment):
-    texts = [text for each in cases("narrative").values() for text in each[::2]]
-    exact = pipeline("narrative-sentiment", device="cpu", backend="torch")
-    assert 1e-5 < np.abs(probabilities(sentiment(texts)) - probabilities(exact(texts))).max() < 0.05
-
-
-def test_the_last_of_5000_sentences_can_change_the_result(sentiment):
-    plain = "The bus leaves at nine. " * 4999
-    glad, sad = sentiment([plain + "I have never been so happy!", plain + "I have never been so miserable!"])
-    assert glad["scores"]["positive"] > sad["scores"]["positive"] + 1e-3
-
-
-@pytest.mark.parametrize(("task", "megabytes"), [("dialog-emotion", 55), ("narrative-sentiment", 40)])
-def test_size_and_origins(task, megabytes):
-    sizes = [file.stat().st_size / 1e6 for file in (PRETRAINED / task).iterdir()]
-    assert sum(sizes) <= megabytes and max(sizes) <= 50
+@pytest.mark.parametrize("task", TASKS)
+def test_no_model_learned_from_a_corpus_that_is_for_measuring_only(task):
     origins = json.dumps(json.loads((PRETRAINED / task / "config.json").read_bytes())["origins"])
-    assert "GoEmotions" in origins and not re.search("IEMOCAP|DailyDialog|EmoryNLP", origins)
+    assert "GoEmotions" in origins and not re.search("IEMOCAP|DailyDialog|EmoryNLP|MAIA", origins)

@@ -1,0 +1,109 @@
+"""What the narrative models learn from, above the encoder. A line's speaker is the person who wrote it."""
+
+import random
+from collections import defaultdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from hf_sern.corpora.ecological_essays import EcologicalEssays
+from hf_sern.corpora.reading import published_rows
+
+from . import written
+from .dictionary import dictionaries, word_for_word
+from .lines import Line, flat
+from .typing_noise import SYMBOLS
+
+Diary = list[Line]
+WORRY_RATINGS = ("happiness", "relaxation", "worry", "anxiety", "sadness", "fear")
+UNHAPPY_WORRY_ESSAYS, PLAIN_ENTRIES, TRANSLATED, PADDED, WITH_SYMBOL = 400, 1200, 1500, 900, 700
+# What an entry's last symbol makes of it, whatever the words say: its valence and arousal.
+LAST_WORDS = {"😠 😡 🤬 🤬 🤬 😤 👿 💢 🖕 >:(": (-0.7, 0.85), "😢 😞 😔 ☹️ 💔 😩 😫 :( :-( :'(": (-0.55, 0.35)}
+
+
+class Part(NamedTuple):
+    lines: list[Line]
+    weight: float
+    is_balanced: bool = False  # its negative and its positive lines weigh the same
+
+
+def diaries(data_dir: Path, split: str, punctuation: str = "typed") -> list[Diary]:
+    """Ecological Essays. Validation is only the people held out whole, since the encoder learned from all others."""
+    builder = EcologicalEssays(data_dir / "ecological_essays", splits=[split], punctuation=punctuation)
+    rows = builder.read("test" if split == "test" else "train")
+    if split != "test":
+        seen = {row["person"] for row in rows}
+        rows = [row for row in rows + builder.read("validation") if (row["person"] in seen) == (split == "train")]
+    people = defaultdict(list)
+    for row in rows:
+        people[row["person"]].append(Line(row["text"], speaker=row["person"], **row["targets"]))
+    return list(people.values())
+
+
+def worry_essays(data_dir: Path, split: str) -> list[Line]:
+    """Real World Worry. Every fifth row, from the first, is test, and the one after it validation.
+
+    The valence is above 0 if the writer chose relaxation or happiness, and their ratings say how far.
+    """
+    path, lines = data_dir / "real_world_worry" / "wave1.csv", []
+    for index, (_, (text, chosen, *cells)) in enumerate(
+        published_rows(path, ("text_long", "chosen_emotion", *WORRY_RATINGS))
+    ):
+        if {0: "test", 1: "validation"}.get(index % 5, "train") == split and chosen != "Desire":
+            ratings = np.array(cells, float)
+            side = 1 if chosen in ("Relaxation", "Happiness") else -1
+            valence = 0.35 * side + 0.3 * (ratings[:2].mean() - ratings[2:].mean()) / 8
+            lines.append(Line(text.strip(), valence=float(valence)))
+    return lines
+
+
+def mix(data_dir: Path, work_dir: Path, rng: random.Random) -> dict[str, Part]:
+    essays = flat(diaries(data_dir, "train"))
+    worry = worry_essays(data_dir, "train")
+    unhappy = _some([line for line in worry if line.valence < 0], UNHAPPY_WORRY_ESSAYS, rng)
+    rated, plain = written.rated_diaries(), _some(written.plain_diaries(), PLAIN_ENTRIES, rng)
+    english = [line for line in rated + plain if line.language == "en"]
+    neutral = [line for line in english if line.valence == 0]
+    words = dictionaries(work_dir)
+
+    def translated(line: Line) -> Line:
+        language = rng.choice(list(words))
+        return line._replace(text=word_for_word(line.text, words[language], language, rng), language=language)
+
+    def padded(line: Line) -> Line:
+        """Plain events around a feeling hardly weaken it."""
+        parts = [other.text for other in rng.choices(neutral, k=rng.choice([1, 1, 2, 3, 5, 10]))]
+        parts.insert(rng.randint(0, len(parts)), line.text)
+        return line._replace(text="\n\n".join(parts), valence=line.valence * 0.9)
+
+    def with_symbol(line: Line) -> Line:
+        if line.valence >= 0 and rng.random() < 0.3:
+            symbol, valence, arousal = rng.choice(SYMBOLS["joy"].split()), max(line.valence, 0.45), line.arousal
+        else:
+            symbols, (valence, arousal) = rng.choice(list(LAST_WORDS.items()))
+            symbol, valence = rng.choice(symbols.split()), min(valence, line.valence)
+        text = line.text.rstrip(".") if rng.random() < 0.5 else line.text
+        return line._replace(text=f"{text} {symbol}", valence=valence, arousal=arousal)
+
+    return {
+        "essays": Part(essays, 1.5, is_balanced=True),
+        "worry": Part([line for line in worry if line.valence > 0] + unhappy, 1.5, is_balanced=True),
+        "rated": Part(rated, 1.2),
+        "plain": Part(plain, 0.7),
+        "translated": Part([translated(line) for line in _some(english + essays, TRANSLATED, rng)], 0.5),
+        "padded": Part([padded(line) for line in _some(english, PADDED, rng)], 0.7),
+        "symbols": Part([with_symbol(line) for line in _some(rated + plain, WITH_SYMBOL, rng)], 0.7),
+    }
+
+
+def line_weights(part: Part) -> np.ndarray:
+    signs = np.sign([line.valence for line in part.lines])
+    weights = np.full(len(signs), part.weight, np.float32)
+    for sign in (-1, 1) if part.is_balanced else ():
+        weights[signs == sign] *= np.count_nonzero(signs) / 2 / (signs == sign).sum()
+    return weights
+
+
+def _some(lines: list[Line], count: int, rng: random.Random) -> list[Line]:
+    return rng.sample(lines, min(count, len(lines)))

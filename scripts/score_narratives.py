@@ -1,0 +1,48 @@
+"""Fill the tables of docs/narratives.md: the bundled models through their default pipelines, and `han-ecological`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from bundled.narrative_card import figures_table, narrative_results
+from bundled.narrative_figures import DIMENSIONS
+from experiments import argument_parser, mean_and_spread, planned, run_all, table, write_tables
+from transformers import pipeline
+
+from hf_sern.training.recipe import Recipe
+
+SEEDS = (0, 1, 2)
+PUBLISHED = {
+    "the shared task's winner, built on GPT-5": (0.667, 0.554),
+    "a RoBERTa-base among its entries": (0.679, 0.466),
+    "its organisers' linear baseline": (0.557, 0.299),
+}
+
+
+def recipe_table(recipes: list[Recipe]) -> str:
+    runs = [json.loads(Path(str(each.output_dir), "test_results.json").read_bytes())["test_heads"] for each in recipes]
+    scores = np.array([[run[name]["pearson_composite"] for name in DIMENSIONS] for run in runs])
+    rows = [["`han-ecological`", *map(mean_and_spread, [*scores.T, scores.mean(1)])]]
+    rows += [[name, *(f"{score:.3f}" for score in (*pair, np.mean(pair)))] for name, pair in PUBLISHED.items()]
+    return table(["", *DIMENSIONS, "mean"], rows)
+
+
+def main() -> None:
+    parser = argument_parser(__doc__, "holds ecological_essays and real_world_worry")
+    parser.add_argument("--bundled_only", action="store_true", help="train nothing")
+    arguments = parser.parse_args()
+    tables = {
+        name: figures_table(figures)
+        for task in ("narrative-sentiment", "state-of-mind")
+        for name, figures in narrative_results(pipeline(task), arguments.data_dir, "test").items()
+    }
+    if not arguments.bundled_only:
+        essays = arguments.data_dir / "ecological_essays"
+        recipes = [planned(arguments.work_dir, "han-ecological", essays, seed=seed) for seed in SEEDS]
+        run_all(recipes, jobs=1)  # the first fills the cache of sentence vectors for the others
+        tables["recipe"] = recipe_table(recipes)
+    write_tables("narratives.md", tables)
+
+
+if __name__ == "__main__":
+    main()
