@@ -1,18 +1,11 @@
-import shutil
-
 import pytest
 
 from hf_sern.report.page import report
 
 
-@pytest.fixture(scope="package")
-def tab():
-    sync_api = pytest.importorskip("playwright.sync_api")
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("needs chromium on PATH")
-    with sync_api.sync_playwright() as playwright:
-        # Far from UTC, so that a date read in the wrong zone shows.
-        yield playwright.chromium.launch(executable_path=chromium).new_page(timezone_id="Pacific/Honolulu")
+@pytest.fixture(scope="module")
+def tab(browser):
+    return browser.new_page(timezone_id="Pacific/Honolulu")  # far from UTC, so that a date read in the wrong zone shows
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+import inspect
 import json
 import re
 import shutil
@@ -112,10 +113,10 @@ def test_the_docs_name_every_field():
     pages = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("training.md", "models.md"))
     documented = set(re.findall(r"`(\w+)`", pages))
     configs = [config for config in (*SernConfig.__mro__, *HanStateOfMindConfig.__mro__) if "hf_sern" in repr(config)]
-    names = {name for config in configs for name in vars(config).get("__annotations__", ())} - DERIVED_CONFIG_FIELDS
+    names = {name for config in configs for name in inspect.get_annotations(config)} - DERIVED_CONFIG_FIELDS
     names |= {field.name for field in fields(Recipe)} | set(Splitting._fields)
-    class_constants = {"sub_configs_defaults", "keys_to_ignore_at_inference", "newest_format", "first_format_with_heads"}
-    assert names - documented == {"model", "splitting", "data"} | class_constants
+    constants = {"sub_configs_defaults", "keys_to_ignore_at_inference", "newest_format", "first_format_with_heads"}
+    assert names - documented == {"model", "splitting", "data"} | constants
 
 
 @pytest.mark.parametrize(
