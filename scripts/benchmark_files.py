@@ -48,7 +48,7 @@ def against_bulk(turns: pd.DataFrame, folder: Path, rounds: int) -> str:
     turns[:1].to_csv(folder / "one.csv", index=False)
 
     def predict(name: str) -> None:
-        command = [Path(sys.executable).with_name("hf-sern"), "predict", name, "--output", "labelled.jsonl"]
+        command = [str(Path(sys.executable).with_name("hf-sern")), "predict", name, "--output", "labelled.jsonl"]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)
 
     emotions(dialogs[:10])

@@ -74,7 +74,7 @@ def conditions(rounds: int) -> str:
     return f"Medians of {rounds} rounds, on {machine()}."
 
 
-def mean_and_spread(values: Sequence[float]) -> str:
+def mean_and_spread(values: Sequence[float] | np.ndarray) -> str:
     return f"{np.mean(values):.3f}" + (f" ± {np.std(values, ddof=1):.3f}" if len(values) > 1 else "")
 
 

@@ -101,7 +101,7 @@ def embed(texts: Sequence[str], precision: str) -> np.ndarray:
     vectors = []
     with torch.no_grad(), mixed_precision(precision, model.device):
         for start in range(0, len(texts), 32):
-            batch = [texts[index] for index in order[start : start + 32]]
+            batch = [texts[index] for index in order[start : start + 32].tolist()]
             inputs = tokenizer(batch, padding=True, truncation=True, max_length=128, return_tensors="pt")
             mask = inputs.attention_mask[..., None]
             vectors.append((model(**inputs)[0].float() * mask).sum(1) / mask.sum(1))
@@ -159,7 +159,8 @@ def own_score(trial: Trial, work_dir: Path, starts: dict[str, str]) -> float:
 
 
 def accuracy_table(trials: Sequence[Trial], work_dir: Path, starts: dict[str, str]) -> str:
-    vectors, found = baseline_vectors(trials, work_dir), {}
+    vectors = baseline_vectors(trials, work_dir)
+    found: dict[Any, Any] = {}
     for trial in trials:
         balanced = baseline_score(trial, vectors, class_weight="balanced")
         scores = baseline_score(trial, vectors), balanced, own_score(trial, work_dir, starts)

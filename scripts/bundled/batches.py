@@ -55,8 +55,9 @@ class _Steps(Dataset):
 
 def batches(sources: dict[str, Source], tokenizer: Tokenizer, size: int, steps: int) -> Iterator[Batch]:
     workers = max((os.cpu_count() or 1) - 3, 0)
-    options = {"num_workers": workers, "multiprocessing_context": "fork"} if workers else {}  # they share the lines
-    return iter(DataLoader(_Steps(sources, tokenizer, size), None, sampler=range(steps), **options))
+    start = "fork" if workers else None  # they share the lines
+    data = _Steps(sources, tokenizer, size)
+    return iter(DataLoader(data, None, sampler=range(steps), num_workers=workers, multiprocessing_context=start))
 
 
 def targets_of(lines: list[Line]) -> dict[str, Tensor]:

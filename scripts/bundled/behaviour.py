@@ -10,7 +10,7 @@ from .lines import NEGATIVE
 CASES = Path(__file__).parents[2] / "tests" / "bundled"
 
 
-def cases(name: str) -> dict[str, list[Any]]:
+def cases(name: str) -> dict[str, Any]:
     return yaml.safe_load((CASES / f"{name}_cases.yaml").read_bytes())
 
 

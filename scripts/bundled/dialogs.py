@@ -104,7 +104,7 @@ def _in_context(scene: Chat, known: dict[str, np.ndarray], work_dir: Path, trust
     vectors = torch.from_numpy(np.array([[known[line.text] for line in scene]], np.float32))
     logits = released_model(work_dir)(text_vectors=vectors, text_lengths=torch.ones_like(ids), speaker_ids=ids).logits
     return [
-        line._replace(emotion=trust * scores + (1 - trust) * line.emotion)
+        line._replace(emotion=trust * scores + (1 - trust) * np.asarray(line.emotion))
         for line, scores in zip(scene, logits[0].softmax(-1).numpy(), strict=True)
     ]
 

@@ -153,7 +153,9 @@ def _have_one_emotion(lines: list[Line]) -> np.ndarray:
 def _daily_dialogs(data_dir: Path, split: str) -> list[Chat]:
     return [
         [
-            Line(turn["text"], speaker=turn["speaker"], emotion=shares([turn["label"].replace("happiness", "joy")]))
+            Line(
+                turn["text"], speaker=turn["speaker"], emotion=shares([str(turn["label"]).replace("happiness", "joy")])
+            )
             for turn in dialog["turns"]
         ]
         for dialog in DailyDialog(data_dir / "dailydialog", splits=[split]).read(split)

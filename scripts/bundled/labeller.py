@@ -46,8 +46,9 @@ class Labeller(nn.Module):
     def __init__(self, encoder: PreTrainedModel, tokenizer: Tokenizer) -> None:
         super().__init__()
         self.encoder, self.tokenizer = encoder, tokenizer
-        self.heads = nn.ModuleDict({name: nn.Linear(encoder.config.hidden_size, size) for name, size in LABELS.items()})
-        for name, head in self.heads.items():
+        heads = {name: nn.Linear(encoder.config.hidden_size, size) for name, size in LABELS.items()}
+        self.heads = nn.ModuleDict(heads)
+        for name, head in heads.items():
             nn.init.zeros_(head.weight)
             nn.init.constant_(head.bias, -3.5 * (name == "feelings"))
         vocabulary = tokenizer.get_vocab()

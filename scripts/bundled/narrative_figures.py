@@ -1,6 +1,7 @@
 """The narrative models' figures, through their pipelines. `split` is validation or test."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -42,8 +43,9 @@ def mind_figures(mind: Read, data_dir: Path, split: str) -> dict[str, dict[str, 
     """The shared task's score for both dimensions, and the UAR of the label."""
 
     def read(people: list[Diary], baselines: list[str] | None = None) -> Results:
-        given = zip(people, baselines or [None] * len(people), strict=True)
-        return flat(mind([{"narratives": [line.text for line in each], "baseline": y0} for each, y0 in given]))
+        given = zip_longest(people, baselines or [])
+        answers = mind([{"narratives": [line.text for line in each], "baseline": y0} for each, y0 in given])
+        return [result for results in answers for result in results]
 
     people, typed = diaries(data_dir, split, "published"), diaries(data_dir, split)
     later, firsts = [diary[1:] for diary in people], [RATINGS[level] for level in _levels([each[0] for each in people])]

@@ -3,7 +3,7 @@
 import random
 from collections import defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -37,7 +37,8 @@ def diaries(data_dir: Path, split: str, punctuation: str = "typed") -> list[Diar
         rows = [row for row in rows + builder.read("validation") if (row["person"] in seen) == (split == "train")]
     people = defaultdict(list)
     for row in rows:
-        people[row["person"]].append(Line(row["text"], speaker=row["person"], **row["targets"]))
+        ratings: dict[str, Any] = row["targets"]
+        people[row["person"]].append(Line(row["text"], speaker=row["person"], **ratings))
     return list(people.values())
 
 

@@ -26,7 +26,7 @@ TROUBLE = re.compile(
 
 def meld(data_dir: Path, split: str) -> list[Chat]:
     return [
-        [Line(turn["text"], speaker=turn["speaker"], emotion=shares([turn["label"]])) for turn in scene["turns"]]
+        [Line(turn["text"], speaker=turn["speaker"], emotion=shares([str(turn["label"])])) for turn in scene["turns"]]
         for scene in Meld(data_dir / "meld", splits=[split]).read(split)
     ]
 

@@ -41,7 +41,7 @@ def store(checkpoints: Sequence[Path]) -> None:
     encoder = {name: array for name, array in weights[0].items() if name.startswith(SHARED)}
     vocabularies = [json.loads((folder / "tokenizer.json").read_bytes()) for folder, _ in found]
     for (folder, _), own, vocabulary in zip(found, weights, vocabularies, strict=True):
-        if vocabulary != vocabularies[0] or not all(np.array_equal(own.get(name), encoder[name]) for name in encoder):
+        if vocabulary != vocabularies[0] or not all(np.array_equal(own.get(key, []), encoder[key]) for key in encoder):
             raise ValueError(f"{folder} has another encoder or vocabulary than {found[0][0]}.")
 
     shutil.rmtree(PRETRAINED)

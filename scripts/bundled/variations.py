@@ -16,7 +16,7 @@ SAME_PENALTY = 2.5  # on the logit of the piece that stood there, which so stays
 @torch.no_grad()
 def varied(lines: list[Line], model: PreTrainedModel, tokenizer: Tokenizer, rounds: int) -> list[Line]:
     """Each round varies the last one's lines, and all are kept. They have no labels."""
-    pieces = map(tokenizer.id_to_token, range(tokenizer.get_vocab_size()))
+    pieces = (tokenizer.id_to_token(number) or "" for number in range(tokenizer.get_vocab_size()))
     starts_word = torch.tensor([piece.startswith(WORD_START) for piece in pieces], device=model.device)
     found, end = [], len(SPECIALS) + PIECES  # emoji and other marks come after the words' pieces
     for _ in range(rounds):

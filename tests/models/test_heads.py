@@ -15,13 +15,12 @@ NUMBER = {
     "head": {"mean": 3, "deviation": 2},
 }
 SEVERAL = {"problem_type": "multi_label_classification"}
+MAKERS = {"dialog-emotion": tiny_sern, "narrative-sentiment": tiny_han, "state-of-mind": tiny_mind}
 
 
 def read(task, backend, **settings):
     """The model's output and the pipeline's results, for the same texts."""
-    model, tokenizer = {"dialog-emotion": tiny_sern, "narrative-sentiment": tiny_han, "state-of-mind": tiny_mind}[task](
-        **settings
-    )
+    model, tokenizer = MAKERS[task](**settings)
     pipe = pipeline(task, model=model, tokenizer=tokenizer, backend=backend)
     if task == "dialog-emotion":
         return model(**tokenizer.encode_dialogs([SENTENCES])), pipe(SENTENCES)
@@ -34,7 +33,7 @@ def rows(logits):
     return logits.detach().reshape(len(SENTENCES), -1)
 
 
-@pytest.fixture(params=["dialog-emotion", "narrative-sentiment", "state-of-mind"])
+@pytest.fixture(params=MAKERS)
 def task(request):
     return request.param
 
@@ -164,3 +163,15 @@ def test_an_older_checkpoint_gives_one_label_whatever_its_ignored_problem_type_s
         '{"model_type": "sern", "format_version": 2, "problem_type": "multi_label_classification"}'
     )
     assert AutoConfig.from_pretrained(tmp_path).main_head.problem_type == "single_label_classification"
+
+
+@pytest.mark.parametrize("backend", ["torch", "onnx"])
+@pytest.mark.parametrize("damaged", ["embeddings.weight", "classifier", "heads."])
+def test_weights_that_give_nan_are_refused(task, backend, damaged):
+    model, tokenizer = MAKERS[task](heads=HEADS)
+    with torch.no_grad():
+        next(weight for name, weight in model.named_parameters() if damaged in name).fill_(math.nan)
+    pipe = pipeline(task, model=model, tokenizer=tokenizer, backend=backend)
+    for texts in (SENTENCES, SENTENCES[:1]):  # a lone turn takes the live path
+        with pytest.raises(ValueError, match="weights are damaged"):
+            pipe({"baseline": "low", "narratives": texts} if task == "state-of-mind" else texts)

@@ -15,7 +15,7 @@ from datetime import date, time
 from itertools import islice
 from json.encoder import encode_basestring_ascii
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import orjson
 
@@ -24,7 +24,6 @@ from hf_sern.stopping import scratch_folder
 if TYPE_CHECKING:
     import pyarrow as pa
 
-Item = TypeVar("Item")
 SUFFIXES = (".csv", ".jsonl", ".parquet", ".html")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+@＝＋－＠]|\s*-(?!\d+([.,]\d+)?([eE][+-]?\d+)?\Z)")  # -1.5 is only a number
 _BEYOND_ASCII = re.compile(r'[^\0-~][^"\\]*')  # and on to the text's end, since each match costs a call
@@ -92,7 +91,7 @@ def to_json(value: Any, ascii_only: bool = True) -> str:
     return _BEYOND_ASCII.sub(lambda found: encode_basestring_ascii(found[0])[1:-1], text)
 
 
-def chunks(items: Iterable[Item], size: int) -> Iterator[list[Item]]:
+def chunks[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
     iterator = iter(items)
     return iter(lambda: list(islice(iterator, size)), [])
 

@@ -71,7 +71,7 @@ class Iemocap(DialogBuilder):
         self.labels = sorted(set(classes.values()))
         for dialog in dialogs:
             for turn in dialog["turns"]:
-                turn["label"] = classes.get(turn["label"] or "")
+                turn["label"] = classes.get(str(turn["label"]))
         return dialogs
 
     def _is_tsv_edition(self) -> bool:

@@ -8,9 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
-T = TypeVar("T")
 Readable = Path | zipfile.Path
 
 
@@ -51,7 +49,7 @@ def published_rows(path: Path, columns: Sequence[str], errors: str = "strict") -
         raise ValueError(f"{path}, line {rows.line_num}: {error}.") from None
 
 
-def look_up(value: str, known: Mapping[str, T], what: str, place: str) -> T:
+def look_up[T](value: str, known: Mapping[str, T], what: str, place: str) -> T:
     try:
         return known[value.strip().lower()]
     except KeyError:

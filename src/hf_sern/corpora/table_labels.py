@@ -46,7 +46,7 @@ def cell_value(cell: object) -> Value:
 
 def named_columns(option: str | None) -> dict[str, str | None]:
     """`urgency,topics:multi_label_classification` to each column and its problem type, if that is given."""
-    columns = {}
+    columns: dict[str, str | None] = {}
     for entry in filter(None, map(str.strip, (option or "").split(","))):
         name, _, kind = entry.rpartition(":")
         columns |= {name: kind} if kind in MAIN_KEYS else {entry: None}

@@ -1,19 +1,16 @@
 """Text in which some lines open a message, an entry or a cue, and the others continue it."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
 
 from .source import Source, too_long
 from .table import MAX_RECORD_CHARACTERS
-
-Head = TypeVar("Head")
 
 
 def filled_sample(source: Source) -> list[str]:
     return [line.rstrip() for line in source.sample if line.strip()]
 
 
-def blocks(
+def blocks[Head](
     source: Source, opens: Callable[[str], Head | None], rewritten: Iterable[str] | None = None
 ) -> Iterator[tuple[str, Head, list[str]]]:
     """For each line of which `opens` makes something: its place, that thing, and the lines up to the next such.

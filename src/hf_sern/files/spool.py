@@ -5,13 +5,11 @@ import tempfile
 import weakref
 from array import array
 from collections.abc import Iterable, Iterator
-from typing import Generic, TypeVar
 
-Value = TypeVar("Value")
 _BLOCK = 1 << 18  # bytes that wait in memory, so a small file never reaches the disk
 
 
-class Spool(Generic[Value]):
+class Spool[Value]:
     """Its file has no name and is its owner's alone: not even a killed process leaves it behind."""
 
     def __init__(self, values: Iterable[Value] = ()) -> None:

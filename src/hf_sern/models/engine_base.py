@@ -33,16 +33,29 @@ class Settings:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        heads = {name: Head(**head) for name, head in stored["heads"].items()}
         values = {name: stored[name] for name in cls.__dataclass_fields__}
-        return cls(**values | {"main_head": Head(**stored["main_head"]), "heads": heads})
+        values["main_head"] = Head(**stored["main_head"])
+        values["heads"] = {name: Head(**head) for name, head in stored["heads"].items()}
+        return cls(**values)
 
 
-class Backend(Protocol):
+class BackendSource(Protocol):
+    """What an engine holds, since a model's weights may change between its calls."""
+
+    def current(self) -> "Backend":
+        """The back end for the weights as they are now."""
+
+
+class Backend(BackendSource, Protocol):
     """Runs the `parts` of one set of weights."""
 
-    description: str  # what runs, and why if that is a fallback
-    token_budget: Budget
+    @property
+    def description(self) -> str:
+        """What runs, and why if that is a fallback."""
+
+    @property
+    def token_budget(self) -> Budget:
+        """How much one call of the text encoder should read."""
 
     def run(self, part: str, *inputs: np.ndarray) -> Arrays:
         """The outputs of the part's PyTorch module."""
@@ -55,9 +68,6 @@ class Backend(Protocol):
 
     def fingerprint(self) -> bytes:
         """Equal for two dialog models only if one can go on from the other's state."""
-
-    def current(self) -> "Backend":
-        """Itself, or what replaces it now that the model's weights have changed."""
 
 
 class Options(NamedTuple):
@@ -91,7 +101,7 @@ class Engine:
     settings: Settings
     tokenizer: Tokenizer
     tokenizer_config: Mapping[str, Any]
-    backend: Backend
+    backend: BackendSource
     legibility: Legibility = field(init=False)
 
     def __post_init__(self) -> None:

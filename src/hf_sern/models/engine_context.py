@@ -35,7 +35,8 @@ def read_context(
     if len(histories) == 1:  # nothing to sort or pad
         return _read_group(backend, histories, numbers, speakers[None], vectors[None], explain)
     counts = np.array([len(each) for each in numbers])
-    starts, continued, attention = offsets(counts), list(histories), [[] for _ in range(len(vectors) * explain)]
+    starts, continued = offsets(counts), list(histories)
+    attention: list[list[Any]] = [[] for _ in range(len(vectors) * explain)]
     logits, order = [], []
     # A long memory pads its neighbours as many new turns do.
     for group in length_groups(counts + [len(history.memory) for history in histories], DIALOG_BUDGET):
@@ -83,7 +84,8 @@ def _read_group(
     vectors: np.ndarray,
     explain: bool,
 ) -> Context:
-    state, blocks, by_lag = _stacked(histories, backend), [], [[] for _ in range(len(histories) * explain)]
+    state, blocks = _stacked(histories, backend), []
+    by_lag: list[list[Any]] = [[] for _ in range(len(histories) * explain)]
     for start in range(0, vectors.shape[1], TURNS_AT_ONCE):
         block = slice(start, start + TURNS_AT_ONCE)
         logits, weights, *state, head_logits = backend.run("dialog", vectors[:, block], speakers[:, block], *state)

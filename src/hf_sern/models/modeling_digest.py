@@ -43,7 +43,7 @@ class WeightsDigest:
             and list(map(id, chain.from_iterable(known.members))) == known.ids
         ):
             return known.digest
-        groups = [(each._modules, each._parameters, each._buffers) for each in self.module.modules()]
+        groups: list[Any] = [(each._modules, each._parameters, each._buffers) for each in self.module.modules()]
         members = [group.values() for group in chain.from_iterable(groups) if group]
         weights, held = self.module.state_dict(keep_vars=True), list(chain.from_iterable(members))
         described = [
@@ -57,7 +57,8 @@ class WeightsDigest:
 
 def _marks(weights: list[Tensor]) -> tuple[Any, ...]:
     """They differ once `weight.data` has been given other memory, or another view of the same."""
-    return WeightsDigest.rehashed, list(map(torch._C._data_address, weights)), list(map(Tensor.is_contiguous, weights))
+    addresses = list(map(torch._C._data_address, weights))  # type: ignore[attr-defined]
+    return WeightsDigest.rehashed, addresses, list(map(Tensor.is_contiguous, weights))
 
 
 def _storage_hash(weight: Tensor) -> bytes:

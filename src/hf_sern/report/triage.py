@@ -4,12 +4,11 @@ from collections.abc import Iterable
 from heapq import nlargest, nsmallest
 from operator import attrgetter
 from statistics import fmean
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from hf_sern.report.shapes import Result, speaker_key
 from hf_sern.report.valence import anger_of, valence_of
 
-Key = TypeVar("Key")
 _TURNS_THAT_COUNT = 8
 
 
@@ -63,7 +62,7 @@ def dialog_concern(dialog: Iterable[Result], ranking: Ranking = RANKING) -> Conc
     return min(speaker_concerns(dialog, ranking), key=attrgetter("mood"), default=None)
 
 
-def worst(dialogs: Iterable[tuple[Key, Iterable[Result]]], count: int) -> list[tuple[Key, Concern]]:
+def worst[Key](dialogs: Iterable[tuple[Key, Iterable[Result]]], count: int) -> list[tuple[Key, Concern]]:
     """The dialogs most in need of attention. Only `count` of them are held in memory.
 
     Args:

@@ -92,6 +92,8 @@ def _encoder_graph(twin: Any, model: Any, quantised: bool) -> tuple[bytes, str, 
     # Standardising takes away what all vectors share, which would make an error look small.
     standardiser = twin.context.standardiser if hasattr(twin, "context") else nn.Identity()
     expected = standardiser(reader(*inputs)[0])
+    if not expected.isfinite().all():
+        raise NotExportable("its encoder's weights are damaged, and give no numbers")
     for precision in precisions:
         example = torch.ones(2, 5, dtype=torch.long), torch.tensor([5, 3])
         graph, weights = traced(reader, model.config, example, ENCODER_INPUTS, ENCODER_OUTPUTS), weights_of(reader)
@@ -121,6 +123,7 @@ def _outlier_channels(reader: nn.Module, inputs: tuple[Tensor, Tensor]) -> dict[
 def _signature(part: str, model: Any) -> tuple[tuple[Tensor, ...], Signature, Signature]:
     """An example to trace with, the inputs and the outputs."""
     vectors, numbers = torch.ones(2, 3, model.text_encoder.output_size), torch.tensor([1, 0])
+    example: tuple[Tensor, ...]
     if part == "dialog":
         size, speakers = model.context.size, torch.ones(2, 4, dtype=torch.long)
         example = vectors, speakers[:, 1:].clone(), torch.ones(2, size), torch.ones(2, 4, size), speakers

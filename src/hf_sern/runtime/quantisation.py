@@ -15,7 +15,7 @@ from onnx.helper import make_node
 Tensors = dict[str, np.ndarray]
 
 OUTLIER_CHANNELS = 6  # with the row's minimum and the bias, 8 columns
-CONSTANTS = {
+CONSTANTS: Tensors = {
     "int8.step": np.array(1 / 255, np.float32),
     "int8.one": np.array(1, np.float32),
     "int8.last_axis": np.array([-1]),

@@ -114,7 +114,8 @@ class Dialogs(Endpoint):
 class Narratives(Endpoint):
     """Label narratives, each on its own."""
 
-    path, body = "/v1/narratives", NarrativesBody
+    path = "/v1/narratives"
+    body: ClassVar[type[NarrativesBody | PersonBody]] = NarrativesBody
 
     def answer_schema(self) -> Schema:
         return object_of(results=array_of(result_schema(self.engine)))

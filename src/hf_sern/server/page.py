@@ -38,7 +38,7 @@ def described(engine: Any) -> dict[str, Any]:
         "reads_people": TASKS[engine.task_name].reads_people,
         "labels": engine.labels,
         "heads": list(engine.heads),
-        "backend": engine.backend.description,
+        "backend": engine.backend.current().description,
         "swatches": {label: swatch._asdict() for label, swatch in swatches(engine.labels).items()},
         "file_options": options_of(engine),
         "max_body_bytes": MAX_BODY_BYTES,

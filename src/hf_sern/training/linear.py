@@ -35,17 +35,16 @@ def basis(features: np.ndarray, context: int, directions: np.ndarray) -> np.ndar
     heads read, each count half.
     """
     centred, places = features - features.mean(0), np.arange(features.shape[1])
-    scales = sum(
-        share * block / _spread(centred[:, block]) for block, share in ((places < context, 0.5), (places >= context, 1))
-    )
+    blocks = (places < context, 0.5), (places >= context, 1)
+    scales = np.sum([share * block / _spread(centred[:, block]) for block, share in blocks], 0)
     directions = directions * 0.5 / np.maximum((centred @ directions).std(0), 1e-3) / max(directions.shape[1], 1) ** 0.5
     views = np.c_[centred * scales, centred @ directions].astype(np.float32)
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(0)
-        _, singular, axes = torch.svd_lowrank(torch.from_numpy(views), min(COMPONENTS, *views.shape), niter=1)
+        _, singular, unit_axes = torch.svd_lowrank(torch.from_numpy(views), min(COMPONENTS, *views.shape), niter=1)
     # Slightly whitened, since a few loud directions seldom are the ones that matter.
     variances = (singular.numpy() ** 2 / len(views)).clip(min=1e-7)
-    axes = axes.numpy() * np.sqrt(variances**-0.2 / (variances**0.8).sum()) * (variances > 1e-7)
+    axes = unit_axes.numpy() * np.sqrt(variances**-0.2 / (variances**0.8).sum()) * (variances > 1e-7)
     return (scales[:, None] * axes[: len(places)] + directions @ axes[len(places) :]).astype(np.float32)
 
 

@@ -33,7 +33,8 @@ def document_logits(
     """Each chosen index, with the logits of that document."""
     model.eval()
     found: list[tuple[int, Logits]] = []
-    heads, read = next(module for module in model.modules() if isinstance(module, NamedHeads)), []
+    heads = next(module for module in model.modules() if isinstance(module, NamedHeads))
+    read: list[torch.Tensor] = []
     for indices in batches(chosen, lambda index: len(split.examples[index]["text_lengths"]), TEXTS_IN_BATCH, 1024):
         batch = collate([split.examples[index] for index in indices])
         read.clear()

@@ -2,14 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from hf_sern.files.json_values import json_records
 from hf_sern.files.records import rows_table
 from hf_sern.files.source import Source
 from hf_sern.files.table import Row, Table
 
-Value = TypeVar("Value")
 Folder = Mapping[str, Source]  # a folder's or a zip's files by their paths in it, with "/" between the parts
 
 
@@ -47,7 +46,7 @@ class Record(NamedTuple):
             raise _unlike(place, "an item")
         return cls(value, place)
 
-    def get(self, key: str, default: Value) -> Value:
+    def get[Value](self, key: str, default: Value) -> Value:
         """The field, which has the type of `default` unless it is missing or null."""
         value = self.fields.get(key)
         if value is not None and not isinstance(value, type(default)):
