@@ -1,5 +1,6 @@
 """`hf-sern serve`: the models behind HTTP."""
 
+import atexit
 import gc
 import os
 from argparse import Namespace
@@ -21,6 +22,7 @@ def run(args: Namespace) -> None:
         tasks = [args.task] if is_chosen else [task.name for task in TASKS.values() if task.bundled]
         server = server_of(App([_engine(args, task) for task in tasks], guard))
         gc.freeze()  # or else a full collection would go through all that was loaded, in the middle of someone's turn
+        atexit.register(gc.unfreeze)  # or else Triton, which PyTorch imports, reports pages of leaks
         tell(f"Serving at {url_of(listener)} {'with' if guard.key else 'without'} a key. Ctrl-C stops it.")
         server.run([listener])
 
