@@ -38,7 +38,7 @@ class Speed(NamedTuple):
     p99: np.ndarray
     bulk: np.ndarray
 
-    def against(self, peer: "Speed") -> tuple[float, float]:
+    def against(self, peer: Speed) -> tuple[float, float]:
         return float(np.median(self.live / peer.live)), float(np.median(self.bulk / peer.bulk))
 
 

@@ -36,7 +36,7 @@ class Connection(asyncio.Protocol):
     """One request at a time, kept alive."""
 
     @classmethod
-    async def open(cls, port: int) -> "Connection":
+    async def open(cls, port: int) -> Connection:
         return (await asyncio.get_running_loop().create_connection(cls, "127.0.0.1", port))[1]
 
     def connection_made(self, transport: Any) -> None:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, time
-from itertools import islice
+from itertools import batched
 from json.encoder import encode_basestring_ascii
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,7 +37,7 @@ class Output:
     columns: Sequence[str]
     rows: Callable[[], Iterable[Mapping[str, Any]]]  # called once for each pass
     spread: Mapping[str, Sequence[str]] = field(default_factory=dict)  # dict columns that CSV gives a column a key
-    types: Mapping[str, "pa.DataType | str"] = field(default_factory=dict)  # for Parquet, where they are already known
+    types: Mapping[str, pa.DataType | str] = field(default_factory=dict)  # for Parquet, where they are already known
 
 
 def check_output(path: str | Path, inputs: Iterable[str | Path] = ()) -> Path:
@@ -91,11 +91,6 @@ def to_json(value: Any, ascii_only: bool = True) -> str:
     return _BEYOND_ASCII.sub(lambda found: encode_basestring_ascii(found[0])[1:-1], text)
 
 
-def chunks[Item](items: Iterable[Item], size: int) -> Iterator[list[Item]]:
-    iterator = iter(items)
-    return iter(lambda: list(islice(iterator, size)), [])
-
-
 def _write_jsonl(path: Path, output: Output) -> None:
     with path.open("w", encoding="utf-8", newline="") as stream:
         stream.writelines(to_json(row) + "\n" for row in output.rows())
@@ -131,18 +126,18 @@ def _write_parquet(path: Path, output: Output) -> None:
 
     types = {column: output.types.get(column, pa.null()) for column in output.columns}
     unknown = types.keys() - output.types.keys()
-    for batch in chunks(output.rows() if unknown else (), _PARQUET_BATCH):
+    for batch in batched(output.rows() if unknown else (), _PARQUET_BATCH, strict=False):
         for column in unknown:
             types[column] = _widen(types[column], [row.get(column) for row in batch])
     schema = pa.schema({column: pa.string() if kind == pa.null() else kind for column, kind in types.items()})
     texts = [column for column, kind in types.items() if kind == pa.string()]
     with pq.ParquetWriter(path, schema) as writer:
-        for batch in chunks(output.rows(), _PARQUET_BATCH):
+        for batch in batched(output.rows(), _PARQUET_BATCH, strict=False):
             rows = [{**row, **{key: _to_text(row[key]) for key in texts if row.get(key) is not None}} for row in batch]
             writer.write_table(pa.Table.from_pylist(rows, schema))
 
 
-def _widen(kind: "pa.DataType", values: list[Any]) -> "pa.DataType":
+def _widen(kind: pa.DataType, values: list[Any]) -> pa.DataType:
     """A type that holds `values` as well as what `kind` holds. Text holds anything."""
     import pyarrow as pa
 
@@ -152,7 +147,7 @@ def _widen(kind: "pa.DataType", values: list[Any]) -> "pa.DataType":
     try:
         schemas = [pa.schema({"column": each}) for each in (kind, pa.array(values).type)]
         wider = pa.unify_schemas(schemas, promote_options="permissive").field(0).type
-    except (pa.ArrowException, OverflowError):
+    except pa.ArrowException, OverflowError:
         return pa.string()
     return pa.string() if "struct<>" in str(wider) else wider  # Parquet has no empty struct
 

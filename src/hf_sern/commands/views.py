@@ -1,7 +1,7 @@
 """The tables that a terminal gets, with users' escape codes made harmless."""
 
 from collections.abc import Iterable, Mapping
-from itertools import islice
+from itertools import batched, islice
 from operator import itemgetter
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from hf_sern.models.engine_heads import NUMBER, SEVERAL_LABELS, Result
 from hf_sern.report.palette import swatches
 from hf_sern.tasks import TASKS
 
-from .output import Output, chunks
+from .output import Output
 from .terminal import printable
 
 _EXCERPT = 300  # characters of a narrative
@@ -53,7 +53,7 @@ class TablePrinter:
         self.has_header = False
 
     def print(self, rows: Iterable[Mapping[str, Any]]) -> None:
-        for chunk in chunks(rows, _PRINTED_AT_ONCE):
+        for chunk in batched(rows, _PRINTED_AT_ONCE, strict=False):
             table = Table(
                 box=None, pad_edge=False, expand=True, show_header=not self.has_header, header_style="underline"
             )

@@ -77,7 +77,7 @@ class EmoryNlp(FriendsBuilder):
         """People who say a line together count as one speaker."""
         try:
             return " & ".join(sorted(ast.literal_eval(cell)))
-        except (ValueError, SyntaxError, TypeError):
+        except ValueError, SyntaxError, TypeError:
             raise ValueError(f"{place}: the Speaker {cell!r} is not a list of names such as ['Ana'].") from None
 
 

@@ -58,7 +58,7 @@ class Grouping:
         self._grouped_by = None if table.is_whole else self.reader.group_column
 
     @classmethod
-    def of(cls, table: Table, task: Task, options: Options) -> "Grouping":
+    def of(cls, table: Table, task: Task, options: Options) -> Grouping:
         grouping = cls(table, task, options)
         for row in table:
             grouping.add(row)
@@ -106,7 +106,7 @@ class Grouping:
             self.ordering.settle_dates([range(len(self))], matters=False)
             self.groups = [Group("", (row,)) for row in range(len(self))]
         else:
-            self.groups = list(map(Group, named, self.ordering.sort(list(named.values()))))
+            self.groups = list(map(Group, named, self.ordering.sort(list(named.values())), strict=True))
             self._reordered = any(now < before for group in self.groups for before, now in pairwise(group.rows))
         self._rows.clear()
         self._check_speakers()

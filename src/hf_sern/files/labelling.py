@@ -70,7 +70,7 @@ def as_person(items: list[Item], labels: list[str] | None = None) -> dict[str, A
     return person
 
 
-def arrow_types(engine: Labeller) -> dict[str, "pa.DataType"]:
+def arrow_types(engine: Labeller) -> dict[str, pa.DataType]:
     """The type of each key of a result, which no sample of results could tell."""
     import pyarrow as pa
 

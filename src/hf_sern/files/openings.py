@@ -35,7 +35,7 @@ class Style(NamedTuple):
     bracketed: bool = False
 
     @classmethod
-    def of(cls, stamp: re.Match[str] | None) -> "Style":
+    def of(cls, stamp: re.Match[str] | None) -> Style:
         if not stamp:
             return cls()
         dated = re.search(_DATE, stamp["time"])

@@ -30,7 +30,7 @@ class Source:
         self.suffix = PurePath(name).suffix.lower()
 
     @classmethod
-    def of_path(cls, path: str | Path, encoding: str | None = None) -> "Source":
+    def of_path(cls, path: str | Path, encoding: str | None = None) -> Source:
         """A file, or standard input as "-"."""
         if str(path) == "-":
             return cls("standard input", _copy_of(nullcontext(sys.stdin.buffer)), encoding)
@@ -38,10 +38,10 @@ class Source:
         return cls(str(path), _copy_of(path.open("rb")) if path.is_fifo() else lambda: path.open("rb"), encoding)
 
     @classmethod
-    def of_bytes(cls, content: bytes, name: str, encoding: str | None = None) -> "Source":
+    def of_bytes(cls, content: bytes, name: str, encoding: str | None = None) -> Source:
         return cls(name, partial(io.BytesIO, content), encoding)
 
-    def afresh(self) -> "Source":
+    def afresh(self) -> Source:
         """Without the sample that this one holds, which a folder of many files could not afford."""
         return Source(self.name, self.open, self.chosen_encoding)
 

@@ -72,7 +72,7 @@ class TimeReader:
                 return moment, moment
             if ":" not in text:
                 return _from_number(float(text), is_date)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             pass
         return self._from_text(unmarked(text))
 

@@ -35,7 +35,7 @@ def _own_file(model: Any, name: str) -> Path | None:
     """One that lies where the model was loaded from. Nothing is downloaded."""
     try:
         return Path(cached_file(model.name_or_path, name, local_files_only=True))
-    except (OSError, ValueError):  # how transformers says that there is none
+    except OSError, ValueError:  # how transformers says that there is none
         return None
 
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 class _CallablePackage(ModuleType):
     """Importing any module of this package binds `hf_sern.report` to the package, so the package takes the call."""
 
-    def __call__(self, *arguments: Any, **options: Any) -> "Report":
+    def __call__(self, *arguments: Any, **options: Any) -> Report:
         from hf_sern.report.page import report
 
         return report(*arguments, **options)

@@ -28,7 +28,7 @@ SHARED_WEIGHTS = "session.model_external_initializers_file_folder_path"
 
 # Held while anything is exported or opened. A fork waits for it, or the child would inherit that work half done.
 building = threading.RLock()
-_backends: "WeakSet[OnnxBackend]" = WeakSet()
+_backends: WeakSet[OnnxBackend] = WeakSet()
 
 
 class Session:
@@ -117,7 +117,7 @@ def report_fallback(backend: OnnxBackend) -> None:
 
 def usable_threads() -> int:
     """As PyTorch would choose."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = os.process_cpu_count() or 1
     wanted = os.environ.get("OMP_NUM_THREADS", "")
     return int(wanted) if wanted.isdigit() and int(wanted) else cores
 

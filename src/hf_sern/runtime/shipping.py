@@ -28,7 +28,7 @@ class Shipment(NamedTuple):
     bundled_key: str | None
 
     @classmethod
-    def of(cls, engine: Any) -> "Shipment":
+    def of(cls, engine: Any) -> Shipment:
         """With the weights as they are now."""
         engine, key = copy.copy(engine), None
         engine.backend = _without_torch(engine.backend.current())

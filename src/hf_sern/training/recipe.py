@@ -193,6 +193,6 @@ def _convert(name: str, value: Any, kind: Any) -> Any:
         raise ValueError(f"{name} needs a value.")
     try:
         return {"true": True, "yes": True, "false": False, "no": False}[text] if kind is bool else kind(str(value))
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         wanted = {bool: "true or false", int: "a whole number", float: "a number"}[kind]
         raise ValueError(f"{name} is {value!r}; it must be {wanted}.") from None

@@ -80,7 +80,7 @@ class RunFolder:
                 sums = json.loads((checkpoint / WHOLE).read_bytes())
                 if sums and all(_checksum(self.checkpoints / name) == expected for name, expected in sums.items()):
                     return str(checkpoint)
-            except (OSError, ValueError):
+            except OSError, ValueError:
                 pass  # a missing file is damage too
             logger.warning("%s is damaged, so the run goes on from an earlier checkpoint, or anew.", checkpoint)
         return None

@@ -41,7 +41,7 @@ class Record(NamedTuple):
     place: str
 
     @classmethod
-    def of(cls, value: Any, place: str) -> "Record":
+    def of(cls, value: Any, place: str) -> Record:
         if not isinstance(value, dict):
             raise _unlike(place, "an item")
         return cls(value, place)
@@ -66,10 +66,10 @@ class Record(NamedTuple):
         except ValueError:
             raise _unlike(self.place, repr(key)) from None
 
-    def part(self, key: str) -> "Record":
+    def part(self, key: str) -> Record:
         return Record(self.get(key, {}), self.place)
 
-    def parts(self, key: str) -> Iterator["Record"]:
+    def parts(self, key: str) -> Iterator[Record]:
         items: list[Any] = self.get(key, [])
         return (Record.of(item, f"{self.place}, item {number}") for number, item in enumerate(items, 1))
 

@@ -27,7 +27,7 @@ def _local_time(entry: Record) -> str:
     written, zone = entry.text("creationDate"), entry.text("timeZone")
     try:
         return datetime.fromisoformat(written).astimezone(ZoneInfo(zone)).isoformat()
-    except (ValueError, LookupError, OSError, OverflowError):
+    except ValueError, LookupError, OSError, OverflowError:
         return written
 
 
