@@ -19,7 +19,7 @@ from hf_sern.corpora.documents import all_labels, load_documents
 
 OURS, B, D = "The bundled model", "B: distilroberta, fused int8", "D: MiniLM-L6, fused int8"
 LIVE_TURNS = 300
-OTHER_BYTES = 30_000  # of each other text; a quarter of it is also read live
+OTHER_BYTES = 15_000  # of each other text; a quarter of it is also read live
 
 
 class Ours:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from experiments import conditions, machine, seconds, table, write_tables
+from experiments import conditions, seconds, table, write_tables
 from transformers import pipeline
 
 import hf_sern
@@ -106,7 +106,7 @@ def growth(data_dir: Path, scratch: Path, scale: float) -> str:
     for name, (size, job) in jobs.items():
         small = round(size * scale)
         rows.append([name, *(f"{n:,}: {job(n)}" for n in (small, 10 * small))])
-    return f"{table(['', 'Small', 'Ten times as much'], rows)}\n\nOne run each, on {machine()}."
+    return f"{table(['', 'Small', 'Ten times as much'], rows)}\n\n{conditions(1)}"
 
 
 if __name__ == "__main__":

@@ -26,7 +26,7 @@ from hf_sern.models.engine_batching import Budget, length_groups
 LABELS = ["anger", "disgust", "fear", "joy", "neutral", "sadness", "surprise"]
 DISTILROBERTA, MINILM = "distilbert/distilroberta-base", "sentence-transformers/all-MiniLM-L6-v2"
 SETTLING_SECONDS = 0.1  # until the threads of the system before have stopped spinning
-TUNING_BYTES = 2000
+TUNING_BYTES = 1000
 
 Dialogs = list[list[dict[str, str]]]
 

@@ -71,7 +71,7 @@ def machine() -> str:
 
 
 def conditions(rounds: int) -> str:
-    return f"Medians of {rounds} rounds, on {machine()}."
+    return f"Medians of {rounds} rounds, on {machine()}." if rounds > 1 else f"One run each, on {machine()}."
 
 
 def mean_and_spread(values: Sequence[float] | np.ndarray) -> str:

@@ -10,7 +10,7 @@ from bundled.packing import WIDTH, packed, text_vectors
 from bundled.rounding import Rounding
 from bundled.teacher import relabelled
 from bundled.variations import varied
-from tokenizers import Tokenizer
+from tokenizers import Tokenizer, processors
 from transformers import AutoConfig, AutoModel, AutoModelForMaskedLM
 
 from hf_sern.runtime.bundled import ENCODER
@@ -20,7 +20,10 @@ TEXTS = ["", "Fine.", "Das Paket ist schon wieder nicht da 😡", "and so on " *
 
 @pytest.fixture(scope="module")
 def tokenizer():
-    return Tokenizer.from_file(str(ENCODER / "tokenizer.json"))
+    """As the build has it. In the stored model, the network adds the special tokens."""
+    tokenizer = Tokenizer.from_file(str(ENCODER / "tokenizer.json"))
+    tokenizer.post_processor = processors.TemplateProcessing("[CLS] $A [SEP]", None, [("[CLS]", 0), ("[SEP]", 2)])
+    return tokenizer
 
 
 def tiny(kind, tokenizer, auto=AutoModel):

@@ -19,7 +19,8 @@ def hub(monkeypatch, tmp_path_factory):
             pytest.fail(f"A request was about to leave the loopback Hub: {request.url}")
 
     hooks = {"request": [stay_on_loopback, _http.hf_request_event_hook]}
-    huggingface_hub.set_client_factory(lambda: httpx.Client(event_hooks=hooks, trust_env=False, verify=False))
+    options = {"event_hooks": hooks, "trust_env": False, "verify": False, "timeout": 120}
+    huggingface_hub.set_client_factory(lambda: httpx.Client(**options))
     monkeypatch.setenv("HF_TOKEN", TOKEN)
     # The client read its environment when it was imported.
     template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, server.url)

@@ -91,5 +91,5 @@ def test_the_terms_include_those_of_what_the_run_started_from():
 
     inherited = terms("sern-finetune")
     assert inherited.items() >= {"its author's own data": "its owner's terms", "FacebookAI/roberta-base": "MIT"}.items()
-    assert any("GPL-3.0 (MELD)" in licence for licence in inherited.values())
+    assert inherited["MELD"] == "GPL-3.0"
     assert terms("sern-meld-large") == {"MELD": "GPL-3.0", "FacebookAI/roberta-base": "MIT"}

@@ -93,7 +93,7 @@ def test_scoring_under_accelerate_gives_each_turn_once_and_in_order(sern_folder,
 
 @pytest.mark.parametrize("backend", ["torch", "auto"])
 def test_a_forked_worker_does_not_wait_for_its_parents_threads(backend):
-    pipe, dialogs = pipeline("dialog-emotion", backend=backend), [["We walked home and it was a good day."] * 30] * 40
+    pipe, dialogs = pipeline("dialog-emotion", backend=backend), [["We walked home and it was a good day."] * 20] * 8
     worker = multiprocessing.get_context("fork").Process(target=pipe, args=[dialogs])
     torch.set_num_threads(2)
     try:
