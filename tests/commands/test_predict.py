@@ -218,8 +218,9 @@ def test_state_of_mind(predict, mind_folder):
         (CHATS, ["--output", "out.html"], "at most 5 rows"),
         (CHATS, ["--task", "state-of-mind"], "a model for dialog-emotion"),
         (CHATS, ["--live"], "takes no FILE"),
+        (CHATS, ["--person_column", "Speaker"], "dialog-emotion reads no --person_column.*--speaker_column"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_mistake_is_named_and_nothing_is_written(predict, monkeypatch, content, flags, message):
     monkeypatch.setattr(prediction, "MAX_PAGE_ROWS", 5)

@@ -87,10 +87,11 @@ def test_day_ones_text_export_without_the_weather(people):
     ]
 
 
-def test_a_diary_is_not_taken_for_a_dialog(dialogs, caplog):
+@pytest.mark.parametrize("name", ["diary.md", "diary.txt"])
+def test_a_diary_is_not_taken_for_a_dialog(dialogs, caplog, name):
     with pytest.raises(ValueError, match=r"Day One journal, which holds no dialog\. --task state-of-mind"):
         dialogs({"entries": [{"creationDate": "2024-03-15T02:30:00Z", "text": "Sun."}]}, "Journal.json")
-    assert len(dialogs("## 2024-03-15\nSun.\n", "diary.md")) == 2
+    assert len(dialogs("## 2024-03-15\nSun.\n", name)) == 2
     assert "looks like a diary" in caplog.text
 
 

@@ -52,6 +52,22 @@ def test_help_desks_own_names(dialogs, header):
     assert dialogs(f"{header}\n{rows}") == [["Ida: a", "Jon: b"], ["Kai: c"]]
 
 
+@pytest.mark.parametrize(("column", "them", "us"), [("Direction", "inbound", "outbound"), ("is_agent", "0", "1")])
+def test_the_side_that_wrote_is_the_speaker_of_a_chat_without_names(dialogs, column, them, us):
+    chat = table(f"chat_id,{column},text", f"1,{them},a", f"1,{them},b", f"1,{us},c")
+    assert dialogs(chat, key="speaker") == [[them, them, us]]
+    assert dialogs(chat, key="speaker", speaker_column="") == [[None] * 3]
+    assert dialogs(table(f"chat_id,{column},author,text", f"1,{them},Ida,a"), key="speaker") == [["Ida"]]
+    assert dialogs(table(f"{column},text", f"{them},a", f"{us},b"), key="text") == [["a"], ["b"]]
+
+
+@pytest.mark.parametrize(("header", "is_told"), [("chat_id,side,text", True), ("chat_id,author,text", False)])
+def test_it_is_said_when_speakers_are_taken_to_alternate(dialogs, caplog, header, is_told):
+    with caplog.at_level(logging.INFO, "hf_sern"):
+        dialogs(table(header, "1,x,a", "1,x,b"))
+    assert ("two speakers alternate (--speaker_column" in caplog.text) == is_told
+
+
 @pytest.mark.parametrize("ids", ["1234", "1212", "1123", "1111"])
 def test_an_id_of_rows_is_no_dialog(dialogs, ids):
     assert len(dialogs("id,speaker,text\n" + "".join(f"{each},Ida,a\n" for each in ids))) == 1

@@ -3,11 +3,14 @@
 import sys
 from argparse import Namespace
 from pathlib import Path
+from typing import Any
 
 from hf_sern.files.folders import list_files
+from hf_sern.files.items import roles_of
 from hf_sern.files.labelling import arrow_types
 from hf_sern.files.prediction import Prediction
 from hf_sern.runtime.loading import load_engine
+from hf_sern.tasks import TASKS
 
 from .live import answer_lines
 from .output import Output, check_output, to_json, write_output, write_page
@@ -18,10 +21,10 @@ from .terminal import Progress, tell
 def run(args: Namespace) -> None:
     _check_flags(args)
     if args.live:
-        return answer_lines(load_engine(args.model, args.task, args.device), args)
+        return answer_lines(_engine(args), args)
     inputs = args.files or ["-"]
     path = None if args.output is None else check_output(args.output, input_files(inputs))
-    engine = load_engine(args.model, args.task, args.device)
+    engine = _engine(args)
     prediction = Prediction(engine, args.explain or _is_page(args), _is_page(args), tell)
     if args.worst and not prediction.task.reads_dialogs:
         raise ValueError("--worst ranks dialogs. For narratives, --summary gives each week's lowest entry.")
@@ -50,6 +53,18 @@ def input_files(inputs: list[str]) -> list[Path]:
     """What an output must not overwrite."""
     paths = list(map(Path, inputs))
     return [file for path in paths for file in (list_files(path) if path.is_dir() else [path])]
+
+
+def _engine(args: Namespace) -> Any:
+    """Only the model says what the task is, and so which columns can be named."""
+    engine = load_engine(args.model, args.task, args.device)
+    known = [f"{role}_column" for role in roles_of(TASKS[engine.task_name])]
+    for flag, column in vars(args).items():
+        if flag.endswith("_column") and column and flag not in known:
+            raise ValueError(
+                f"{engine.task_name} reads no --{flag}; it reads --{', --'.join(known)}. --task chooses another task."
+            )
+    return engine
 
 
 def _output(prediction: Prediction, args: Namespace) -> Output:

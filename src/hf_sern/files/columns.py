@@ -78,6 +78,8 @@ _USUAL_NAMES = {
         "parent_tweet_id parent_comment_id parent_id in_reply_to_status_id_str"
     ),
 }
+# Which side of a support chat wrote. Without a dialog column, these are likelier to describe a log of whole calls.
+_SIDES = "direction inbound is_inbound outbound is_outbound is_agent is_customer from_customer from_me is_from_me"
 _HEADER_ROLES = [role for role in _USUAL_NAMES if role not in ("time", "date")]  # "day" and "time" are common in prose
 
 
@@ -144,6 +146,9 @@ def find_columns(columns: Iterable[str], roles: Mapping[str, bool], options: Map
             found[role] = find_column(columns, role, chosen, roles[role])
     free = [column for column in columns if column not in found.values()]
     found |= {role: find_column(free, role, None, roles[role]) for role in roles if role not in found}
+    if "speaker" in roles and found["dialog"] and not found["speaker"] and options.get("speaker_column") is None:
+        sides = set(map(plain_name, _SIDES.split()))
+        found["speaker"] = next((column for column in free if plain_name(column) in sides), None)
     return {role: column for role, column in found.items() if column is not None}
 
 

@@ -69,7 +69,7 @@ def open_table(source: Source, options: Options, narratives: bool = False) -> Ta
 
 def _lines(source: Source) -> Table:
     table = read_lines(source)
-    if source.suffix in (".md", ".markdown") and read_diary(source):
+    if read_diary(source):
         table.notes.append(f"{source.name} looks like a diary. {_DIARY_TASKS}")
     return table
 

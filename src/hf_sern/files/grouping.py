@@ -133,6 +133,8 @@ class Grouping:
         if self._reordered:
             columns = [reader.columns["position"]] if self.ordering.has_positions else reader.time_columns
             how += f", in the order of {' and '.join(map(repr, columns)) or 'the replies'}"
+        if is_dialog and "speaker" not in reader.columns and len(self.groups) < len(self):
+            how += "; two speakers alternate (--speaker_column names the real ones)"
         notices = _counted(self._silent, "notice or system message", "notices and system messages")
         return f"{self.kind}: {how}" + (f"; no label for {notices}" if self._silent else "")
 
