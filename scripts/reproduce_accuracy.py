@@ -5,7 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from experiments import argument_parser, mean_and_spread, planned, predictions, run_all, scores, table, write_tables
+from experiments import (
+    argument_parser,
+    machine,
+    mean_and_spread,
+    planned,
+    predictions,
+    run_all,
+    scores,
+    table,
+    write_tables,
+)
 
 from hf_sern.training.recipe import Recipe
 
@@ -65,7 +75,8 @@ def one_recipe(corpus: str, name: str, seeds: int, metric: str, work_dir: Path, 
     runs = seeded_runs(work_dir, data_dir / corpus.lower(), name, seeds)
     run_all(runs, jobs)
     row = [f"`{name}`", seeds, figure(runs), figure(runs, metric=metric)]
-    return table([corpus, "Seeds", METRICS["weighted_f1"], METRICS[metric]], [row])
+    header = [corpus, "Seeds", METRICS["weighted_f1"], METRICS[metric]]
+    return f"{table(header, [row])}\n\nOne thread a run, on a machine with {machine()}."
 
 
 def ablation(work_dir: Path, data_dir: Path, jobs: int) -> str:

@@ -18,7 +18,7 @@ import numpy as np
 import torch
 import transformers
 from bundled.maia import PARTS, read_maia
-from experiments import seconds, table, write_tables
+from experiments import conditions, seconds, table, write_tables
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
@@ -192,7 +192,7 @@ def timing_table(trial: Trial, work_dir: Path, starts: dict[str, str], rounds: i
             shutil.rmtree(str(recipe.output_dir))
     theirs, ours = np.median(times, 0)
     row = [trial.name, f"{theirs:.1f} s", f"{ours:.1f} s", f"{ours / theirs:.1f}×"]
-    return table(["training time", "baseline", "hf_sern", "ratio"], [row])
+    return table(["training time", "baseline", "hf_sern", "ratio"], [row]) + f"\n\n{conditions(rounds)}"
 
 
 def main() -> None:
