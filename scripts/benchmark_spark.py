@@ -22,7 +22,7 @@ from hf_sern.runtime.loading import load_engine
 WORKERS = 2
 WARM_UP_ROWS = 4000
 TOLERANCE = 1e-3
-SHORT_TURN = 60  # characters
+SHORT_TURN = 30  # characters
 
 
 def main() -> None:
