@@ -100,7 +100,7 @@ class Trial:
         self.statuses[status] += 1
         done, requests = self.statuses.total(), self.arguments.requests
         if done % (requests // 20) == 0 and self.is_up:
-            self.memory[-1].append(resident_megabytes(psutil.Process(self.pid)))
+            self.memory[-1].append(allocated_megabytes(psutil.Process(self.pid)))
         if done == requests // 2:
             self.midway.set()
 
@@ -124,8 +124,10 @@ def spoilt(turn: dict[str, str], state: str, chance: random.Random) -> Iterator[
     yield from ({"text": None}, turn | {str(at): 1}, orjson.dumps(turn)[:-1], chance.randbytes(at))
 
 
-def resident_megabytes(server: psutil.Process) -> float:
-    return sum(each.memory_info().rss for each in [server, *server.children()]) / 1e6
+def allocated_megabytes(server: psutil.Process) -> float:
+    """Without mapped files: the embedding table is one, and comes in page by page as new words are met."""
+    usages = [each.memory_info() for each in [server, *server.children()]]
+    return sum(usage.rss - getattr(usage, "shared", 0) for usage in usages) / 1e6
 
 
 if __name__ == "__main__":
