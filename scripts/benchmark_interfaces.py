@@ -100,7 +100,7 @@ def growth(data_dir: Path, scratch: Path, scale: float) -> str:
             10_000,
             lambda n: f"{cost(sys.executable, '-c', STREAM.format(turns=n))[1]:,.0f} MB",
         ),
-        "Rows in `hf-sern train sern-finetune`, two epochs, start to exit": (1000, training),
+        "Rows in `hf-sern train sern-finetune --epochs 2`, start to exit": (1000, training),
     }
     rows = []
     for name, (size, job) in jobs.items():
