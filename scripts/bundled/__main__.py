@@ -10,14 +10,14 @@ from transformers import AutoTokenizer
 
 from . import published
 from .dialog_model import build_dialog_model
-from .distillation import distilled
+from .encoder import train_encoder
 from .frozen import save_encoder
 from .languages import LANGUAGES
 from .legibility import fit_detector
-from .mix import corpora
+from .mix import corpora, sources
 from .narrative_models import build_narrative_models
-from .starts import MULTILINGUAL
 from .store import store
+from .teachers import MULTILINGUAL
 from .vocabulary import cut_tokenizer
 
 
@@ -44,12 +44,13 @@ def main() -> None:
     torch.set_flush_denormal(True)
 
     encoder, dialog = work_dir / "encoder", work_dir / "dialog-emotion"
-    tokenizer, lines = vocabulary(data_dir, work_dir), corpora(data_dir, work_dir)
+    tokenizer = vocabulary(data_dir, work_dir)
     if not encoder.exists():
-        save_encoder(distilled(lines, tokenizer, work_dir), encoder)
+        mix = sources(corpora(data_dir, work_dir), work_dir)
+        save_encoder(train_encoder(mix, tokenizer, work_dir / "encoder.pt"), tokenizer, encoder)
     detector = fit_detector(data_dir, tokenizer)
     if not dialog.exists():
-        build_dialog_model(lines, data_dir, encoder, detector, dialog, "test")
+        build_dialog_model(data_dir, encoder, detector, dialog, "test")
     store([dialog, *build_narrative_models(data_dir, work_dir, encoder, detector, "test")])
 
 

@@ -1,74 +1,92 @@
-"""Draws batches of lines from a mix."""
+"""Draws lines from the mix, and packs them into the student's rows."""
 
-import os
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor
-from torch.utils.data import DataLoader, Dataset
 
 from .lines import EMOTIONS, FEELINGS, Line
-from .packing import Rows, packed
+from .mix import Source
+from .student import BATCH_TOKENS, ROWS
 
-Draw = Callable[[random.Random], Line]
-LABELS = {"emotion": len(EMOTIONS), "affect": 2, "feelings": len(FEELINGS), "self_rated": 2}
+WIDTHS = [width for count, width in ROWS for _ in range(count)]
+VECTOR_SIZE = 384
 
 
-class Source(NamedTuple):
-    draw: Draw
-    share: float  # of the lines
-    emotion: float = 1.0  # the weights of the losses
-    affect: float = 1.0
-    feelings: float = 1.0
-    self_rated: float = 0.5
+class Example(NamedTuple):
+    ids: list[int]
+    line: Line
+    source: Source
 
 
 class Batch(NamedTuple):
-    rows: Rows
+    ids: Tensor
+    positions: Tensor
+    owners: Tensor
     targets: dict[str, Tensor]  # NaN where a line has none
     weights: dict[str, Tensor]
 
 
-def drawn(sources: dict[str, Source], count: int, rng: random.Random) -> list[tuple[Line, Source]]:
-    chosen = rng.choices(list(sources.values()), [source.share for source in sources.values()], k=count)
-    return [(source.draw(rng), source) for source in chosen]
+def batches(sources: dict[str, Source], tokenizer: Tokenizer, rng: random.Random) -> Iterator[Batch]:
+    """The source that is furthest behind its share gives the next line."""
+    behind = dict.fromkeys(sources, 0.0)
+    waiting: list[Example] = []
+    while True:
+        tokens = sum(len(example.ids) for example in waiting)
+        while tokens < BATCH_TOKENS * 1.1:
+            name = min(behind, key=behind.__getitem__)
+            line = sources[name].draw(rng)
+            ids = tokenizer.encode(line.text).ids
+            behind[name] += min(len(ids), WIDTHS[0]) / sources[name].share
+            if len(ids) > WIDTHS[0]:
+                if name == "long turns":  # the sentence that matters might be cut off
+                    continue
+                ids = ids[: WIDTHS[0] - 1] + ids[-1:]
+            waiting.append(Example(ids, line, sources[name]))
+            tokens += len(ids)
+        batch, waiting = _packed(waiting)
+        yield batch
 
 
-class _Steps(Dataset):
-    """A step's number is its seed, so the batches do not depend on how many workers make them."""
-
-    def __init__(self, sources: dict[str, Source], tokenizer: Tokenizer, size: int) -> None:
-        self.sources, self.tokenizer, self.size = sources, tokenizer, size
-
-    def __getitem__(self, step: int) -> Batch:
-        lines, sources = zip(*drawn(self.sources, self.size, random.Random(step)), strict=True)
-        weights = {name: torch.tensor([float(getattr(source, name)) for source in sources]) for name in LABELS}
-        targets = targets_of(list(lines))
-        if vectors := [line.vectors for line in lines if line.vectors is not None]:
-            targets["vectors"] = _stacked([line.vectors for line in lines], len(vectors[0]), np.float16)
-        return Batch(packed(self.tokenizer, [line.text for line in lines]), targets, weights)
-
-
-def batches(sources: dict[str, Source], tokenizer: Tokenizer, size: int, steps: int) -> Iterator[Batch]:
-    workers = max((os.cpu_count() or 1) - 3, 0)
-    start = "fork" if workers else None  # they share the lines
-    data = _Steps(sources, tokenizer, size)
-    return iter(DataLoader(data, None, sampler=range(steps), num_workers=workers, multiprocessing_context=start))
+def _packed(examples: list[Example]) -> tuple[Batch, list[Example]]:
+    """As many as fit, and the rest."""
+    room, ends = np.array(WIDTHS), np.cumsum(WIDTHS)
+    ids, positions, owners = np.ones(BATCH_TOKENS, int), np.zeros(BATCH_TOKENS, int), np.full(BATCH_TOKENS, -1)
+    placed: list[Example] = []
+    left = []
+    for example in sorted(examples, key=lambda example: -len(example.ids)):
+        length = len(example.ids)
+        row = np.argmax(room >= length)
+        if room[row] < length:
+            left.append(example)
+            continue
+        cells = slice(ends[row] - room[row], ends[row] - room[row] + length)
+        ids[cells], positions[cells], owners[cells] = example.ids, range(length), len(placed)
+        room[row] -= length
+        placed.append(example)
+    owners[owners < 0] = len(placed)
+    weights = {
+        name: torch.tensor([float(getattr(example.source, name)) for example in placed])
+        for name in ("emotion", "affect", "feelings")
+    }
+    tensors = map(torch.from_numpy, (ids, positions, owners))
+    return Batch(*tensors, targets_of([example.line for example in placed]), weights), left
 
 
 def targets_of(lines: list[Line]) -> dict[str, Tensor]:
+    def stacked(rows: list, size: int) -> Tensor:
+        missing = np.full(size, np.nan)
+        return torch.from_numpy(np.array([missing if row is None else row for row in rows], np.float32))
+
+    feelings = [None if line.feelings is None else [name in line.feelings for name in FEELINGS] for line in lines]
     return {
-        "emotion": _stacked([line.emotion for line in lines], len(EMOTIONS)),
-        "affect": _stacked([(line.valence, line.arousal) for line in lines], 2),
-        "feelings": _stacked([line.feelings for line in lines], len(FEELINGS)),
-        "self_rated": _stacked([line.self_rated for line in lines], 2),
+        "emotion": stacked([line.emotion for line in lines], len(EMOTIONS)),
+        "affect": stacked([(line.valence, line.arousal) for line in lines], 2),
+        "feelings": stacked(feelings, len(FEELINGS)),
+        "meaning": stacked([line.meaning for line in lines], VECTOR_SIZE),
+        "released": stacked([line.released for line in lines], VECTOR_SIZE),
     }
-
-
-def _stacked(rows: list, size: int, dtype: type = np.float32) -> Tensor:
-    missing: np.ndarray = np.full(size, np.nan, dtype)
-    return torch.from_numpy(np.array([missing if row is None else row for row in rows], dtype))

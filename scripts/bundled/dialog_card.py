@@ -11,7 +11,7 @@ from hf_sern.hub.card import CARD, card_text, table
 from .figures import Results
 from .languages import LANGUAGES
 from .lines import EMOTIONS
-from .starts import LARGE, MULTILINGUAL
+from .teachers import MULTILINGUAL
 
 _SOURCES = [
     ("MELD", "Poria et al. (2019)", "GPL-3.0", "declare-lab/MELD"),
@@ -25,8 +25,8 @@ _SOURCES = [
     ("Ecological essays", "SemEval-2026 Task 2", "CC0", "semeval2026task2/EmotionValArouTimeVariation2026"),
     ("wordfreq's word lists", "Speer (2022)", "CC BY-SA 4.0", "rspeer/wordfreq"),
 ]
-_MODELS = {MULTILINGUAL: "Apache-2.0", LARGE: "MIT", "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0"}
-_MODELS["FacebookAI/roberta-base"] = "MIT"  # these two made the released model, which teaches the top
+_MODELS = {MULTILINGUAL: "Apache-2.0", "sentence-transformers/all-MiniLM-L6-v2": "Apache-2.0"}
+_MODELS["FacebookAI/roberta-base"] = "MIT"  # these two made the released model, which is a teacher
 ORIGINS = [
     dict(zip(("title", "credit", "licence", "url"), fields, strict=True))
     for fields in [

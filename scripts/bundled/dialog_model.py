@@ -14,24 +14,24 @@ from hf_sern.runtime.calibration import calibrate
 from . import published
 from .dialog_card import ORIGINS, write_dialog_card
 from .dialogs import training_dialogs
-from .draws import typed
 from .frozen import Frozen
 from .legibility import SCRIPTS, write_detector
 from .migration import english_chats, fitted_map
-from .mix import Corpora
+from .mix import corpora, sources
 from .score import measure
 from .top import Settings, choose_thresholds, train_top
 
-CALIBRATION_TEXTS = 80  # of each corpus
+CALIBRATION_TEXTS = 60  # of each source
 
 
-def build_dialog_model(lines: Corpora, data_dir: Path, encoder: Path, detector: dict, folder: Path, split: str) -> None:
-    """Its card gives its figures on `split`. The released model and its vectors are kept beside `folder`."""
+def build_dialog_model(data_dir: Path, encoder: Path, detector: dict, folder: Path, split: str) -> None:
+    """Its card gives its figures on `split`. The teachers' vectors are kept beside `folder`."""
     work_dir, partial, rng = folder.parent, folder.with_suffix(".partial"), random.Random(0)
-    frozen, dialogs = Frozen(encoder), training_dialogs(lines, data_dir, work_dir)
+    mix = sources(lines := corpora(data_dir, work_dir), work_dir)
+    frozen, dialogs = Frozen(encoder), training_dialogs(lines, mix, data_dir, work_dir)
     model = train_top(frozen, dialogs, Settings())
     choose_thresholds(model, frozen, published.goemotions(data_dir, "validation"))
-    texts = [typed(each, 0.5)(rng).text for each in lines.values() for _ in range(CALIBRATION_TEXTS)]
+    texts = [source.draw(rng).text for source in mix.values() for _ in range(CALIBRATION_TEXTS)]
     save_dialog_model(model, frozen, ["", *texts], partial)
     write_detector(partial, detector)
     save_migration(fitted_map(model, frozen, english_chats(dialogs), work_dir), work_dir / "released", partial)

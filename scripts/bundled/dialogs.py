@@ -1,40 +1,36 @@
 """The dialogs that SERN's top learns from. Single lines are among them, so that a first turn is read well too."""
 
 import random
+import re
 from collections import defaultdict
 from math import isnan
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 
-from . import draws, published, written
+from . import published, written
 from .dictionary import dictionaries, word_for_word
 from .lines import Chat, Line, flat
-from .mix import SENTENCE_END, Corpora
-from .released import released_model, released_vectors
+from .mix import TOPICAL_CHATS, Source, long_turns
+from .teachers import released_model
 from .typing_noise import as_typed
 
-# How many single lines each corpus gives.
-SINGLES = {"goemotions": 12_000, "brighter": 8000, "meld": 4000, "pairs": 5000, "chats": 5000, "plain chats": 2000}
-SINGLES |= {"diaries": 1000, "essays": 400, "banking": 2000, "sentences": 3000, "words": 1000}
-CHAINED, TOPICAL_CHATS = 5, 100
+# How many single lines each of the encoder's sources gives.
+SINGLES = {"goemotions": 40_000, "goemotions translated": 2000, "brighter": 16_000, "meld": 4000, "pairs": 4000}
+SINGLES |= {"chats": 4000, "plain chats": 2000, "diaries": 1000, "essays": 400, "symbols": 2000, "long turns": 400}
+SINGLES |= {"banking": 2000, "banking translated": 1000, "instructions translated": 500}
+SENTENCE_END = re.compile(r"(?<=[.!?؟।]) +(?=\w)|(?<=[。！？])(?=\w)")
+CHAINED = 5
 
 
-class Dialogs(NamedTuple):
-    chats: list[Chat]
-    trust: float  # the share of the encoder's own heads in their labels
-
-
-def training_dialogs(lines: Corpora, data_dir: Path, work_dir: Path) -> dict[str, Dialogs]:
+def training_dialogs(
+    lines: dict[str, list[Line]], sources: dict[str, Source], data_dir: Path, work_dir: Path
+) -> dict[str, list[Chat]]:
     rng, words = random.Random(0), dictionaries(work_dir)
     chats = [chat for chat in _regrouped(lines["chats"], written.rated_chats()) if len(chat) > 1]
     plain = _regrouped(lines["plain chats"], written.plain_chats())
-    known = released_vectors(work_dir, (line.text for line in lines["meld"]))
-    meld = [
-        _in_context(scene, known, work_dir) for scene in _regrouped(lines["meld"], published.meld(data_dir, "train"))
-    ]
+    meld = [_in_context(scene, work_dir) for scene in _with_teacher(lines["meld"], published.meld(data_dir, "train"))]
 
     def typed(chat: Chat) -> Chat:
         return [line._replace(text=as_typed(line.text, line.label, rng)) for line in chat]
@@ -62,20 +58,16 @@ def training_dialogs(lines: Corpora, data_dir: Path, work_dir: Path) -> dict[str
                 longer += rng.choices(pool, k=rng.choice([0, 1, 2, 5] if line.speaker == "S" else [0, 0, 1, 2]))
         return longer
 
-    def singles(draw: draws.Draw, count: int, trust: float) -> Dialogs:
-        return Dialogs([[draw(rng)] for _ in range(count)], trust)
-
-    found = {f"single {name}": singles(draws.typed(lines[name], 0.15), count, 1) for name, count in SINGLES.items()}
-    return found | {
-        "symbols": singles(draws.symbols(lines["chats"]), 1500, 0.5),
-        "very long turns": singles(draws.long_turns(lines["chats"], 16, 1500), 800, 0),
-        "meld": Dialogs(meld + [thinned(scene) for scene in meld], 0),
-        "chats": Dialogs(chats + [_by_sentence(chat) for chat in chats], 0.3),
-        "drawn-out chats": Dialogs([drawn_out(chat) for chat in chats if chat[0].speaker in "CS"], 0.3),
-        "translated chats": Dialogs([translated(chat) for chat in chats if chat[0].language == "en"], 0.3),
-        "plain chats": Dialogs(plain + [typed(chat) for chat in plain[::2]], 0.2),
-        "topical": Dialogs(published.topical_chat(data_dir)[:TOPICAL_CHATS], 1),
-        "chained": Dialogs(_chained(meld, rng) + _chained(chats + plain, rng), 0.2),
+    long_turn = long_turns(lines["chats"], most=16)
+    return {f"single {name}": [[sources[name].draw(rng)] for _ in range(count)] for name, count in SINGLES.items()} | {
+        "meld": meld + [thinned(scene) for scene in meld],
+        "chats": chats + [_by_sentence(chat) for chat in chats],
+        "drawn-out chats": [drawn_out(chat) for chat in chats if chat[0].speaker in "CS"],
+        "translated chats": [translated(chat) for chat in chats if chat[0].language == "en"],
+        "plain chats": plain + [typed(chat) for chat in plain[::2]],
+        "topical": _regrouped(lines["topical"], published.topical_chat(data_dir)[:TOPICAL_CHATS])[:100],
+        "chained": _chained(meld, rng) + _chained(chats + plain, rng),
+        "very long turns": [[long_turn(rng)] for _ in range(500)],
     }
 
 
@@ -96,12 +88,18 @@ def _regrouped(lines: list[Line], chats: list[Chat]) -> list[Chat]:
     return [[next(remaining) for _ in chat] for chat in chats]
 
 
+def _with_teacher(taught: list[Line], scenes: list[Chat]) -> list[Chat]:
+    """The taught lines, with the annotators' labels again."""
+    lines = [line._replace(emotion=own.emotion) for line, own in zip(taught, flat(scenes), strict=True)]
+    return _regrouped(lines, scenes)
+
+
 @torch.inference_mode()
-def _in_context(scene: Chat, known: dict[str, np.ndarray], work_dir: Path, trust: float = 0.5) -> Chat:
+def _in_context(scene: Chat, work_dir: Path, trust: float = 0.5) -> Chat:
     """With the released model's scores for the whole scene mixed in."""
     speakers = [line.speaker for line in scene]
     ids = torch.tensor([[speakers.index(speaker) for speaker in speakers]])
-    vectors = torch.from_numpy(np.array([[known[line.text] for line in scene]], np.float32))
+    vectors = torch.from_numpy(np.array([[line.released for line in scene]], np.float32))
     logits = released_model(work_dir)(text_vectors=vectors, text_lengths=torch.ones_like(ids), speaker_ids=ids).logits
     return [
         line._replace(emotion=trust * scores + (1 - trust) * np.asarray(line.emotion))

@@ -9,16 +9,13 @@ import re
 from pathlib import Path
 
 import numpy as np
-import torch
 import wordfreq
-from tokenizers import Tokenizer
 
 from .languages import LANGUAGES, UNSPACED
-from .packing import in_parts, text_vectors
-from .starts import multilingual
+from .teachers import meanings
 
 FUNCTION_WORDS = Path(__file__).with_name("function_words.txt")
-WORDS, CHOICES = 12_000, 4
+WORDS, CHOICES = 7_000, 4
 LEAST_SIMILARITY, MARGIN = 0.65, 0.05
 ENGLISH_WORD = re.compile(r"[A-Za-z]+(?:'[a-z]+)?")
 CONTRACTION = re.compile(
@@ -27,61 +24,45 @@ CONTRACTION = re.compile(
 SPELT_OUT = {"cant": "not can", "cannot": "not can", "wont": "not will", "nt": " not", "m": " am", "re": " are"}
 SPELT_OUT |= {"ve": " have", "ll": " will", "its": "it is", "thats": "that is"}
 
-Frequencies = dict[str, tuple[float, float]]  # how common a word is in its language, and in English
 Dictionary = dict[str, tuple[list[str], list[float]]]  # an English word's translations, and how often to choose each
 
 
-def common_words(work_dir: Path) -> dict[str, Frequencies]:
-    path = work_dir / "words.json"
-    if not path.exists():
-        english, found = wordfreq.get_frequency_dict("en"), {}
-        for language in LANGUAGES:
-            own = wordfreq.get_frequency_dict(language)
-            found[language] = {word: (own[word], english.get(word, 0)) for word in wordfreq.top_n_list(language, WORDS)}
-        path.write_text(json.dumps(found))
-    return json.loads(path.read_bytes())
-
-
-@torch.no_grad()
 def word_vectors(work_dir: Path) -> dict[str, dict[str, np.ndarray]]:
-    tokenizer, found = Tokenizer.from_file(str(work_dir / "tokenizer.json")), {}
-    model = multilingual(tokenizer, work_dir)
-    for language, words in common_words(work_dir).items():
-        vectors = torch.cat([text_vectors(model, rows) for rows in in_parts(tokenizer, list(words), model.device)])
-        found[language] = dict(zip(words, vectors.cpu().numpy(), strict=True))
-    return found
+    """Each language's commonest words."""
+    words = {language: wordfreq.top_n_list(language, WORDS) for language in LANGUAGES}
+    known = meanings(work_dir, (word for each in words.values() for word in each), "words")
+    return {language: {word: known[word] for word in each} for language, each in words.items()}
 
 
 def dictionaries(work_dir: Path) -> dict[str, Dictionary]:
     """The vectors of function words say little, so those come from a model-written table."""
     path = work_dir / "dictionaries.json"
     if not path.exists():
-        vectors, common = word_vectors(work_dir), common_words(work_dir)
+        vectors = word_vectors(work_dir)
         (_, *english), *rows = [row.split("|") for row in FUNCTION_WORDS.read_text(encoding="utf-8").splitlines()]
         found = {}
         for language, *cells in rows:
             given = {word: cell.split("/") for word, cell in zip(english, cells, strict=True)}
-            found[language] = _induced(vectors["en"], vectors[language], common["en"], common[language])
+            found[language] = _induced(vectors["en"], vectors[language], language)
             found[language] |= {word: (each, [1.0] * len(each)) for word, each in given.items()}
         path.write_text(json.dumps(found), encoding="utf-8")
     return json.loads(path.read_bytes())
 
 
-def _induced(
-    english: dict[str, np.ndarray], foreign: dict[str, np.ndarray], ours: Frequencies, theirs: Frequencies
-) -> Dictionary:
+def _induced(english: dict[str, np.ndarray], foreign: dict[str, np.ndarray], language: str) -> Dictionary:
     """Near neighbours that are about as common as the English word, and not much nearer to another one."""
-    words = [word for word in foreign if theirs[word][0] > theirs[word][1] and not word.isdigit()]
+    ours, theirs = wordfreq.get_frequency_dict("en"), wordfreq.get_frequency_dict(language)
+    words = [word for word in foreign if theirs[word] > ours.get(word, 0) and not word.isdigit()]
     similarity = _unit(list(english.values())) @ _unit([foreign[word] for word in words]).T
-    nearest, commonness = similarity.max(0), np.log([theirs[word][0] for word in words])
+    nearest, commonness = similarity.max(0), np.log([theirs[word] for word in words])
     found: Dictionary = {}
     for word, row in zip(english, similarity, strict=True):
-        gap = np.abs(commonness - np.log(ours[word][0]) + 0.3)
+        gap = np.abs(commonness - np.log(ours[word]) + 0.3)
         scores = np.where((row > LEAST_SIMILARITY) & (row > nearest - 0.12) & (gap < 3.5), row - 0.04 * gap, 0)
         best = np.argpartition(scores, -CHOICES)[-CHOICES:]
         if places := [place for place in best if scores[place] > max(scores.max() - MARGIN, 0)]:
             found[word] = [words[place] for place in places], np.exp(25 * scores[places]).tolist()
-        elif ours[word][0] > 1e-3:
+        elif ours[word] > 1e-3:
             found[word] = [""], [1.0]
     return found
 

@@ -91,7 +91,7 @@ def sitcom(read: Read, data_dir: Path, split: str) -> dict[str, float]:
 def comments(read: Read, data_dir: Path, split: str) -> dict[str, float]:
     lines = published.goemotions(data_dir, split)
     readings, single = read(alone(lines)), _have_one_emotion(lines)
-    true = np.array([line.feelings for line in lines], bool)
+    true = [[name in (line.feelings or ()) for name in FEELINGS] for line in lines]
     return {
         "GoEmotions, macro F1 of the label": f1("macro", [lines[at] for at in single], readings.emotions[single]),
         "GoEmotions, macro F1 of `feelings`": f1_score(true, readings.feelings, average="macro", zero_division=0),

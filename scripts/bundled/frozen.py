@@ -7,36 +7,36 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import load_file, save_file
+from safetensors.torch import save_file
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 from transformers import BertModel, TokenizersBackend
 
 from hf_sern.runtime.quantisation import integer_rows, quantise_weight
 
-from .batches import LABELS
-from .labeller import Labeller, as_targets
-from .vectors import mean_states
+from .encoder import Training
+from .student import PRODUCTS
+from .teachers import mean_states
 from .vocabulary import SPECIALS
 
 PIECE_TOKENS = 126
 HEADS_FILE = "heads.safetensors"
 
 
-def save_encoder(student: Labeller, folder: Path) -> None:
+def save_encoder(training: Training, tokenizer: Tokenizer, folder: Path) -> None:
     """A plain BERT folder, with the linear heads beside it. Neither storing nor int8 changes its weights."""
-    bert = copy.deepcopy(student.encoder).cpu()
+    bert = copy.deepcopy(training.student.bert)
     for module in bert.modules():
         if isinstance(module, nn.Linear):
             module.weight.data = torch.from_numpy(on_grid(module.weight.data.numpy()))
-    table = bert.embeddings.word_embeddings.weight.data[student.table_rows.cpu()].numpy()
+    table = bert.embeddings.word_embeddings.weight.data[training.rows].numpy()
     bert.half().float().embeddings.word_embeddings.weight.data = torch.from_numpy(np.multiply(*integer_rows(table)))
     partial = folder.with_suffix(".partial")
     bert.save_pretrained(partial)
     specials = dict(zip(("cls_token", "pad_token", "sep_token", "unk_token"), SPECIALS, strict=True))
-    backend = Tokenizer.from_str(student.tokenizer.to_str())
+    backend = Tokenizer.from_str(tokenizer.to_str())
     TokenizersBackend(tokenizer_object=backend, model_max_length=PIECE_TOKENS + 2, **specials).save_pretrained(partial)
-    save_file(student.heads.state_dict(), partial / HEADS_FILE)
+    save_file(training.heads.state_dict(), partial / HEADS_FILE)
     shutil.rmtree(folder, ignore_errors=True)
     partial.rename(folder)
 
@@ -55,14 +55,10 @@ class Frozen:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self.bert = BertModel.from_pretrained(folder, add_pooling_layer=False)
-        self.heads = load_file(folder / HEADS_FILE)
+        self.bert = BertModel.from_pretrained(
+            folder, add_pooling_layer=False, dtype=PRODUCTS, attn_implementation="eager"
+        )
         self.known: dict[str, np.ndarray] = {}
-
-    def labels(self, vectors: Tensor) -> dict[str, np.ndarray]:
-        """What the encoder's own heads say."""
-        outputs = {name: vectors @ self.heads[f"{name}.weight"].T + self.heads[f"{name}.bias"] for name in LABELS}
-        return {name: target.numpy() for name, target in as_targets(outputs).items()}
 
     def __call__(self, texts: Sequence[str]) -> Tensor:
         if missing := [text for text in dict.fromkeys(texts) if text not in self.known]:

@@ -176,7 +176,7 @@ def _catalogues(folder: Path) -> Iterator[Text]:
         for path in sorted(folder.glob(f"{language}/LC_MESSAGES/g[lt][ik]*.mo")):
             try:
                 messages = vars(gettext.GNUTranslations(io.BytesIO(path.read_bytes())))["_catalog"]
-            except (IndexError, UnicodeError):
+            except IndexError, UnicodeError:
                 print(f"Left out {path}, whose header is damaged.")
                 continue
             for english, text in messages.items():

@@ -1,7 +1,7 @@
 """A text with whatever is known of it, and the tables that carry one kind of label to another (model-labelled)."""
 
 from collections.abc import Iterable
-from math import isnan, nan
+from math import nan
 from typing import NamedTuple
 
 import numpy as np
@@ -51,10 +51,10 @@ class Line(NamedTuple):
     emotion: np.ndarray | None = None  # a probability for each of EMOTIONS
     valence: float = nan
     arousal: float = nan
-    feelings: np.ndarray | None = None  # one for each of FEELINGS
-    self_rated: np.ndarray | None = None  # a diarist's own valence and arousal, which to them is energy
+    feelings: tuple[str, ...] | None = None
     original: str | None = None  # the English line that this one translates
-    vectors: np.ndarray | None = None  # those of the 12-layer encoder and of the teacher, end to end
+    meaning: np.ndarray | None = None  # the 12-layer encoder's vector
+    released: np.ndarray | None = None  # the released model's vector
 
     @property
     def label(self) -> str | None:
@@ -68,19 +68,6 @@ def shares(emotions: Iterable[str]) -> np.ndarray:
     """The named emotions in equal parts, or neutral if there is none."""
     named = set(emotions) or {"neutral"}
     return np.array([name in named for name in EMOTIONS], np.float32) / len(named)
-
-
-def flags(feelings: Iterable[str]) -> np.ndarray:
-    named = set(feelings)
-    return np.array([name in named for name in FEELINGS], np.float32)
-
-
-def with_affect(line: Line) -> Line:
-    """With its emotion's usual valence and arousal, where it has none of its own."""
-    if line.emotion is None or not isnan(line.valence + line.arousal):
-        return line
-    valence, arousal = line.emotion @ EMOTION_AFFECT
-    return line._replace(valence=valence if isnan(line.valence) else line.valence, arousal=arousal)
 
 
 def flat(chats: Iterable[Chat]) -> list[Line]:

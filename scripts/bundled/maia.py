@@ -1,4 +1,4 @@
-"""MAIA (Mendonça et al., 2023): real support chats. Its licence allows measuring on it, and no training."""
+"""MAIA (Mendonça et al., 2023): real support chats. They are for measuring: no model that ships learns from them."""
 
 import json
 from pathlib import Path

@@ -10,18 +10,16 @@ from torch import Tensor
 from hf_sern import SernForTokenClassification
 from hf_sern.models.modeling_context import SernState
 
-from .dialogs import Dialogs
 from .frozen import Frozen
 from .lines import Chat
-from .released import released_model, released_vectors
+from .teachers import released_model, released_vectors
 from .top import speakers_of
 
 STEPS, CHATS_IN_STEP, MOST_TURNS = 1200, 48, 14
 
 
-def english_chats(found: dict[str, Dialogs]) -> list[Chat]:
+def english_chats(dialogs: dict[str, list[Chat]]) -> list[Chat]:
     """The released model read no other language. MELD's scenes come before their thinned copies."""
-    dialogs = {name: each.chats for name, each in found.items()}
     written = [chat for chat in dialogs["chats"][: len(dialogs["chats"]) // 2] if chat[0].language == "en"]
     scenes = dialogs["meld"][: len(dialogs["meld"]) // 2]
     return written + scenes + dialogs["plain chats"][: len(dialogs["plain chats"]) * 2 // 3] + dialogs["topical"]

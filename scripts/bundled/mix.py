@@ -1,143 +1,197 @@
-"""What the teacher and the encoder learn from: each source's lines, its share, and how far its labels are trusted."""
+"""What the encoder learns from: each source's lines, its share of the tokens, and how far its labels are trusted."""
 
 import random
 import re
+from collections import defaultdict
+from collections.abc import Callable
+from math import isnan
 from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
 
 from . import published, written
-from .batches import Source
-from .dictionary import Dictionary, common_words
-from .draws import long_turns, symbols, translated, typed
+from .dictionary import Dictionary, dictionaries, word_for_word, word_vectors
 from .languages import LANGUAGES, UNSPACED
-from .lines import TROUBLED, Line, flat, with_affect
+from .lines import EMOTION_AFFECT, TROUBLED, Line, flat, shares
+from .teachers import meanings, released_emotions, released_vectors
+from .typing_noise import SYMBOLS, as_typed, with_symbol
 
-Corpora = dict[str, list[Line]]
-
+TOPICAL_CHATS = 300
 SYMPATHY = re.compile(r"\b(sorry|apolog)", re.IGNORECASE)
-SENTENCE_END = re.compile(r"(?<=[.!?؟।]) +(?=\w)|(?<=[。！？])(?=\w)")
-# The teacher's share in the labels that the encoder gets; all of them for other corpora. MELD's own are kept for the
-# top, which would learn nothing of history from an encoder that knew them by heart.
-TRUST = {"goemotions": 0.6, "brighter": 0.6, "chats": 0.4, "instructions": 0.3, "plain chats": 0.6, "essays": 0.6}
-TRUST |= {"diaries": 0.5}
+
+Draw = Callable[[random.Random], Line]
 
 
-def corpora(data_dir: Path, work_dir: Path) -> Corpora:
+class Source(NamedTuple):
+    draw: Draw
+    share: float
+    emotion: float = 1.0  # the weights of the losses
+    affect: float = 1.0
+    feelings: float = 1.0
+
+
+def corpora(data_dir: Path, work_dir: Path) -> dict[str, list[Line]]:
+    """The lines of each corpus, with what the teachers say of them."""
     codes = [code for each in LANGUAGES.values() for code in each.brighter]
-    chats = written.rated_chats()
     found = {
         "goemotions": published.goemotions(data_dir, "train"),
         "meld": flat(published.meld(data_dir, "train")),
         "xed": published.xed(data_dir),
-        "topical": flat(published.topical_chat(data_dir)),
+        "pairs": [line for line in published.xed_pairs(data_dir) if _is_aligned(line)],
+        "topical": flat(published.topical_chat(data_dir)[:TOPICAL_CHATS]),
         "plain chats": flat(written.plain_chats()),
-        "chats": [_with_trouble(line) for line in flat(chats)],
-        "instructions": flat(chat for chat in chats if {line.speaker for line in chat} == {"S"}),
+        "chats": [_with_trouble(line) for line in flat(written.rated_chats())],
         "brighter": [line for code in codes for line in published.brighter(data_dir, "train", code)],
         "banking": published.banking77(data_dir),
         "essays": published.ecological_essays(data_dir),
         "worry": published.real_world_worry(data_dir),
         "emobank": published.emobank(data_dir),
-        "diaries": written.rated_diaries() + written.plain_diaries(),
-        "words": [Line(word, language) for language, words in common_words(work_dir).items() for word in words],
+        "diaries": written.rated_diaries(),
+        "plain diaries": written.plain_diaries(),
     }
     subtitles = {published.letters(line.text): line.emotion for line in found["xed"]}
-    pairs = [line for line in published.xed_pairs(data_dir) if _is_aligned(line)]
-    found["pairs"] = [line._replace(emotion=subtitles.get(published.letters(str(line.original)))) for line in pairs]
-    found["narrative sentences"] = _sentences(found["essays"] + found["worry"] + found["diaries"])
-    found["sentences"] = _sentences(found["chats"] + found["brighter"])
-    found["feeling words"] = _feeling_words(found["essays"])
-    found["worry"] += [line for line in found["worry"] if line.valence > 0]  # they are few
-    for name in ("goemotions", "meld", "xed", "pairs"):
-        found[name] = [_with_sympathy(line) for line in found[name]]
-    return {name: [with_affect(line) for line in lines] for name, lines in found.items()}
-
-
-def teacher_mix(lines: Corpora, words: dict[str, Dictionary]) -> dict[str, Source]:
-    def epochs(name: str, count: float, **weights: float) -> tuple[str, Source]:
-        return name, Source(typed(lines[name], 0.35 if "chats" in name else 0.1), len(lines[name]) * count, **weights)
-
-    chats = lines["chats"] + lines["plain chats"]
-    return dict(
-        [
-            epochs("goemotions", 2.6, affect=0.4),
-            epochs("meld", 3, affect=0.1),
-            epochs("xed", 0.4, emotion=0.6, affect=0.1),
-            epochs("pairs", 0.1, emotion=0.5, affect=0.1),
-            epochs("brighter", 3, emotion=1.3, affect=0.3),
-            epochs("topical", 0.25, emotion=0.7, affect=0.2),
-            epochs("chats", 3, affect=2, feelings=0.6),
-            epochs("instructions", 2, affect=2),
-            epochs("plain chats", 1.5, affect=0.3),
-            epochs("banking", 0.7, emotion=0.6),
-            epochs("essays", 4, affect=2, self_rated=4),
-            epochs("worry", 2, affect=3),
-            epochs("emobank", 0.7),
-            epochs("diaries", 2, affect=2),
-        ]
-    ) | {
-        "goemotions translated": Source(translated(lines["goemotions"], words), 10_000, 0.7, 0.3),
-        "chats translated": Source(translated(lines["chats"] + lines["banking"][::4], words), 8_000, affect=2),
-        "long turns": Source(long_turns(chats), 5_000, affect=2),
-        "symbols": Source(symbols(chats), 8_000, affect=0.5),
+    found["pairs"] = [line._replace(emotion=subtitles.get(published.letters(_key(line)))) for line in found["pairs"]]
+    for name, trust in {"goemotions": 0.4, "meld": 0.65, "xed": 0.7, "pairs": 0.7, "topical": 0.8}.items():
+        found[name] = _taught(found[name], work_dir, trust)
+    # The 12 layers are slow, so they read only every few lines.
+    strides = {"pairs": 1, "banking": 2, "chats": 2, "goemotions": 6, "diaries": 4, "meld": 4}
+    known = meanings(work_dir, (_key(line) for name, stride in strides.items() for line in found[name][::stride]))
+    found["instructions"] = flat(chat for chat in written.rated_chats() if {line.speaker for line in chat} == {"S"})
+    return {
+        name: [_with_affect(line._replace(meaning=known.get(_key(line)))) for line in lines]
+        for name, lines in found.items()
     }
 
 
-def seeds(lines: Corpora, words: dict[str, Dictionary]) -> dict[str, Source]:
-    """What the variations start from. Varying a word-for-word translation makes it more fluent."""
-    shares = {"goemotions": 17, "meld": 8, "brighter": 18, "chats": 18, "plain chats": 3, "banking": 2, "pairs": 8}
-    shares |= {"topical": 2, "essays": 2, "diaries": 2, "feeling words": 1, "narrative sentences": 6, "sentences": 6}
-    talk = lines["chats"] * 4 + lines["banking"] + lines["goemotions"] + lines["narrative sentences"]
-    found = {name: Source(typed(lines[name], 0), share) for name, share in shares.items()}
-    return found | {"translated": Source(translated(talk, words), 9)}
-
-
-def encoder_mix(lines: Corpora, words: dict[str, Dictionary]) -> dict[str, Source]:
-    """`lines` are as the teacher left them, and have the variations among them."""
-    shares = {"goemotions": 7, "meld": 2.5, "xed": 1.5, "pairs": 5.5, "brighter": 5, "topical": 1.5, "plain chats": 1.5}
-    shares |= {"banking": 1.2, "worry": 0.2, "emobank": 0.6, "sentences": 3.5, "words": 6}
-    shares |= {"variations": 42}
-    chats, narratives = lines["chats"] + lines["plain chats"], lines["diaries"] + lines["narrative sentences"]
-    support = lines["chats"] * 3 + lines["instructions"] * 3 + lines["banking"]
-    return {name: Source(typed(lines[name], 0.15), share) for name, share in shares.items()} | {
-        "chats": Source(typed(lines["chats"] + lines["instructions"], 0.5), 5, affect=2),
-        "essays": Source(typed(lines["essays"], 0.1), 0.7, affect=2, self_rated=3),
-        "feeling words": Source(typed(lines["feeling words"], 0.1), 1.5, self_rated=2),
-        "narrative sentences": Source(typed(lines["narrative sentences"], 0.15), 3, self_rated=2),
-        "diaries": Source(typed(lines["diaries"], 0.3), 1, affect=2),
-        "support translated": Source(translated(support, words), 3, affect=2),
-        "comments translated": Source(translated(lines["goemotions"] + lines["plain chats"], words), 4),
-        "narratives translated": Source(translated(narratives + lines["essays"], words), 1.5, affect=2),
-        "variations translated": Source(translated(lines["variations"], words), 4),
-        "long turns": Source(long_turns(chats), 1, 2, 2),
-        "symbols": Source(symbols(chats), 1.5, affect=0.5),
+def sources(lines: dict[str, list[Line]], work_dir: Path) -> dict[str, Source]:
+    words = dictionaries(work_dir)
+    chats, diaries = lines["chats"], lines["diaries"] + lines["plain diaries"]
+    comments = lines["goemotions"]
+    emotional = [line for line in comments if line.label not in ("joy", "neutral")]
+    english = [line for line in chats if line.language == "en"]
+    return {
+        "goemotions": Source(typed(comments, 0.15), 14, affect=0.5),
+        "goemotions translated": Source(translated(comments + emotional, words), 7, 0.7, 0.4, 0.6),
+        "meld": Source(typed(lines["meld"], 0.1), 9, affect=0.2),
+        "meld translated": Source(translated(lines["meld"], words), 1, 0.5, 0.1),
+        "xed": Source(typed(lines["xed"], 0.1), 4, 0.7, 0.1),
+        "pairs": Source(typed(lines["pairs"], 0.1), 7, 0.6, 0.15),
+        "brighter": Source(typed(lines["brighter"], 0.15), 13, 1.8, 0.4),
+        "topical": Source(typed(lines["topical"], 0.1), 1.5, 0.7, 0.2),
+        "chats": Source(typed(chats, 0.5), 11, affect=2, feelings=0.6),
+        "chats translated": Source(translated(english, words), 4, affect=2, feelings=0.6),
+        "instructions": Source(typed(lines["instructions"], 0.5), 0.5, affect=2),
+        "instructions translated": Source(translated(lines["instructions"], words), 0.6, affect=2),
+        "plain chats": Source(typed(lines["plain chats"], 0.6), 2, affect=0.3),
+        "plain chats translated": Source(translated(lines["plain chats"], words), 1.5, affect=0.3),
+        "banking": Source(typed(lines["banking"], 0.2), 2.5, 0.5),
+        "banking translated": Source(translated(lines["banking"], words), 3, 0.5),
+        "essays": Source(typed(lines["essays"], 0.1), 3.2, affect=4),
+        "worry": Source(typed(lines["worry"], 0.1), 1, affect=3),
+        "emobank": Source(typed(lines["emobank"], 0.1), 1),
+        "diaries": Source(typed(diaries, 0.3), 3.5, affect=2),
+        "diaries translated": Source(translated([*diaries, *lines["essays"]], words), 2),
+        "long turns": Source(long_turns(chats + lines["plain chats"]), 3.5, 2, 2),
+        "symbols": Source(symbols(chats + lines["plain chats"]), 0.7, affect=0.5),
+        "words": Source(word_strings(work_dir), 2),
     }
+
+
+def typed(lines: list[Line], share: float) -> Draw:
+    def draw(rng: random.Random) -> Line:
+        line = rng.choice(lines)
+        return line._replace(text=as_typed(line.text, line.label, rng)) if rng.random() < share else line
+
+    return draw
+
+
+def translated(lines: list[Line], words: dict[str, Dictionary]) -> Draw:
+    """One line in five is left half in English, as people mix languages."""
+    english, languages = [line for line in lines if line.language == "en"], list(words)
+
+    def draw(rng: random.Random) -> Line:
+        line, language = rng.choice(english), rng.choice(languages)
+        text = word_for_word(line.text, words[language], language, rng, 1.0 if rng.random() < 0.8 else 0.5)
+        return line._replace(text=text, language=language)
+
+    return draw
+
+
+def long_turns(lines: list[Line], most: int = 8) -> Draw:
+    """One line among neutral ones, which leave its emotion as it is."""
+    neutral = defaultdict(list)
+    for line in lines:
+        if line.label == "neutral" and not line.feelings and abs(line.valence) < 0.15:
+            neutral[line.language].append(line)
+
+    def draw(rng: random.Random) -> Line:
+        line = rng.choice(lines)
+        parts = [other.text for other in rng.choices(neutral[line.language], k=rng.randint(1, most))]
+        parts.insert(rng.choice([0, len(parts), rng.randint(0, len(parts))]), line.text)
+        text = " ".join(part + "." * part[-1].isalnum() for part in parts)
+        return line._replace(text=text, valence=line.valence * 0.85, meaning=None, released=None)
+
+    return draw
+
+
+def symbols(lines: list[Line]) -> Draw:
+    """A plain statement, or nothing at all, with an emoji or emoticon that gives the emotion."""
+    plain = [line.text for line in lines if line.label == "neutral" and len(line.text) < 50 and "?" not in line.text]
+    weights = [len(each.split()) + 15 for each in SYMBOLS.values()]
+
+    def draw(rng: random.Random) -> Line:
+        if rng.random() < 0.02:  # all that is left of a bare link
+            return _with_affect(Line("", emotion=shares([]), feelings=()))
+        label = rng.choices(list(SYMBOLS), weights)[0]
+        text = with_symbol(rng.choice(plain) * (rng.random() < 0.75), label, rng)
+        return _with_affect(Line(text, emotion=shares([label])))
+
+    return draw
+
+
+def word_strings(work_dir: Path) -> Draw:
+    """A few common words, so that pieces which no corpus uses keep their meaning."""
+    vocabularies = [list(each.items()) for each in word_vectors(work_dir).values()]
+
+    def draw(rng: random.Random) -> Line:
+        words, vectors = zip(*rng.choices(rng.choice(vocabularies), k=rng.randint(1, 3)), strict=True)
+        return Line(" ".join(words), meaning=np.mean(vectors, 0))
+
+    return draw
+
+
+def _key(line: Line) -> str:
+    return line.original or line.text
 
 
 def _is_aligned(pair: Line) -> bool:
-    ratio = (len(pair.text) * (3 if pair.language in UNSPACED else 1) + 8) / (len(str(pair.original)) + 8)
+    ratio = (len(pair.text) * (3 if pair.language in UNSPACED else 1) + 8) / (len(_key(pair)) + 8)
     return 0.6 < ratio < 1.6
 
 
-def _sentences(lines: list[Line]) -> list[Line]:
-    """Of those lines that have several, without labels."""
-    parts = ((SENTENCE_END.split(line.text), line.language) for line in lines)
-    return [Line(text, language) for texts, language in parts if len(texts) > 1 for text in texts]
+def _taught(lines: list[Line], work_dir: Path, trust: float) -> list[Line]:
+    """With the released model's vector, and its scores mixed into the emotion.
 
-
-def _feeling_words(essays: list[Line], count: int = 30_000) -> list[Line]:
-    """Half of the diarists' entries are a few words between commas. These are new lists, each from two of theirs."""
-    rng = random.Random(0)
-    lists = [words for line in essays for words in [line.text.split(",")] if all(len(w.split()) < 3 for w in words)]
-    pools = (rng.choice(lists) + rng.choice(lists)[: rng.randint(0, 3)] for _ in range(count))
-    return [Line(", ".join(word.strip() for word in rng.sample(pool, rng.randint(1, len(pool))))) for pool in pools]
-
-
-def _with_sympathy(line: Line) -> Line:
-    """The corpora's raters hear sadness in every apology, so such lines get a mild valence."""
-    is_apology = line.label == "sadness" and SYMPATHY.search(line.original or line.text)
-    return line._replace(valence=-0.15) if is_apology else line
+    It and GoEmotions' raters hear sadness in every apology, so such lines get a mild valence.
+    """
+    known = released_vectors(work_dir, map(_key, lines))
+    vectors = np.array([known[_key(line)] for line in lines])
+    taught = []
+    for line, vector, scores in zip(lines, vectors, released_emotions(work_dir, vectors), strict=True):
+        emotion = scores if line.emotion is None else trust * scores + (1 - trust) * line.emotion
+        line = line._replace(emotion=emotion, released=vector)
+        taught.append(line._replace(valence=-0.15) if line.label == "sadness" and SYMPATHY.search(_key(line)) else line)
+    return taught
 
 
 def _with_trouble(line: Line) -> Line:
     is_troubled = line.speaker == "C" and line.label == "neutral" and line.valence <= -0.2
     return line._replace(emotion=TROUBLED, valence=line.valence - 0.1) if is_troubled else line
+
+
+def _with_affect(line: Line) -> Line:
+    if line.emotion is None or not isnan(line.valence + line.arousal):
+        return line
+    valence, arousal = line.emotion @ EMOTION_AFFECT
+    return line._replace(valence=valence if isnan(line.valence) else line.valence, arousal=arousal)

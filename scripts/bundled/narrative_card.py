@@ -11,7 +11,7 @@ from hf_sern.tasks import TASKS
 
 from .languages import LANGUAGES
 from .narrative_figures import mind_figures, narrative_outcomes, sentiment_figures
-from .starts import MULTILINGUAL
+from .teachers import MULTILINGUAL
 
 Figures = dict[str, dict[str, Any]]
 

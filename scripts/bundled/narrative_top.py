@@ -93,9 +93,7 @@ def new_model(folder: Path, narratives: list[list[Tensor]]) -> HanForSequenceCla
     for summariser in (reader.summariser, model.narrative_encoder):
         summariser.attentions[0].context.weight.zero_()
     own = load_file(folder / HEADS_FILE)
-    for layer, weight, bias in zip(
-        model.head_layers().values(), own["self_rated.weight"], own["self_rated.bias"], strict=True
-    ):
+    for layer, weight, bias in zip(model.head_layers().values(), own["affect.weight"], own["affect.bias"], strict=True):
         layer.weight.copy_(weight * scale.deviation / FIRST_GAIN)
         layer.bias.copy_(bias + weight @ scale.mean)
     return model

@@ -12,7 +12,7 @@ from hf_sern.corpora.friends import Meld
 from hf_sern.corpora.reading import published_rows, read_lines
 
 from .languages import LANGUAGES
-from .lines import AFFECT, EMOTIONS, TROUBLED, Chat, Line, flags, shares
+from .lines import AFFECT, EMOTIONS, TROUBLED, Chat, Line, shares
 
 FILE_NAMES = {"train": "train", "validation": "dev", "test": "test"}
 XED = {"1": "anger", "3": "disgust", "4": "fear", "5": "joy", "6": "sadness", "7": "surprise"}
@@ -42,7 +42,8 @@ def goemotions(data_dir: Path, split: str) -> list[Line]:
         kinds = [names[int(number)] for number in numbers.split(",")]
         valence, arousal = np.mean([AFFECT[kind] for kind in kinds], 0)
         emotion = shares(ekman.get(kind, "neutral") for kind in kinds)
-        lines.append(Line(text.strip(), "en", "A", emotion, valence, arousal, flags(kinds)))
+        feelings = tuple(kind for kind in kinds if kind != "neutral")
+        lines.append(Line(text.strip(), "en", "A", emotion, valence, arousal, feelings))
     return lines
 
 
@@ -53,9 +54,9 @@ def brighter(data_dir: Path, split: str, code: str) -> list[Line]:
     path = data_dir / "brighter" / FILE_NAMES[split] / f"{code}.csv"
     return [
         Line(
-            text.strip(), language, emotion=shares(name for name, cell in zip(named, cells, strict=True) if cell == "1")
+            text.strip(), language, emotion=shares(name for name, flag in zip(named, flags, strict=True) if flag == "1")
         )
-        for _, (text, *cells) in published_rows(path, ["text", *named])
+        for _, (text, *flags) in published_rows(path, ["text", *named])
     ]
 
 
@@ -88,7 +89,7 @@ def letters(text: str) -> str:
 
 
 def topical_chat(data_dir: Path) -> list[Chat]:
-    paths = (data_dir / "topical_chat" / f"valid_{kind}.json.gz" for kind in ("rare", "freq"))
+    chats = json.loads(gzip.decompress((data_dir / "topical_chat" / "valid_rare.json.gz").read_bytes()))
     return [
         [
             Line(
@@ -99,8 +100,7 @@ def topical_chat(data_dir: Path) -> list[Chat]:
             )
             for turn in chat["content"]
         ]
-        for path in paths
-        for chat in json.loads(gzip.decompress(path.read_bytes())).values()
+        for chat in chats.values()
     ]
 
 
@@ -123,15 +123,15 @@ def emobank(data_dir: Path) -> list[Line]:
     ]
 
 
-def ecological_essays(data_dir: Path) -> list[Line]:
-    """Its train file, less every fifth person: those are for choosing the narrative models' settings."""
+def ecological_essays(data_dir: Path, held_out: bool = False) -> list[Line]:
+    """Its train file. Every fifth person is held out, for choosing the narrative models' settings."""
     path = data_dir / "ecological_essays" / "train_subtask1.csv"
     rows = [cells for _, cells in published_rows(path, ("user_id", "text", "valence", "arousal"))]
     fifths = set(sorted({int(person) for person, *_ in rows})[::5])
     return [
-        Line(text.replace(" ' ", "'").strip(), valence=float(v) / 2, self_rated=np.array([v, a], np.float32) / 2)
+        Line(text.replace(" ' ", "'").strip(), speaker=person, valence=float(v) / 2, arousal=float(a) / 2)
         for person, text, v, a in rows
-        if int(person) not in fifths
+        if (int(person) in fifths) == held_out
     ]
 
 

@@ -18,7 +18,7 @@ from .behaviour import dialog_outcomes
 from .dialog_card import language_table
 from .figures import Results
 from .lines import EMOTIONS, Chat, flat
-from .released import released_model
+from .teachers import released_model
 
 
 def measure(folder: Path, data_dir: Path, work_dir: Path, split: str) -> Results:
@@ -32,7 +32,7 @@ def measure(folder: Path, data_dir: Path, work_dir: Path, split: str) -> Results
         "brighter": by_language,
         "agreement": figures.agreement(read, data_dir),
         "written": figures.written_chats(read),
-        "per_label": np.transpose(precision_recall_fscore_support(true, fast.argmax(1))).tolist(),
+        "per_label": np.transpose(precision_recall_fscore_support(true, fast.argmax(1), average=None)).tolist(),
         "confusion": confusion_matrix(true, fast.argmax(1)).tolist(),
         "int8": float(np.abs(fast - exact).max()),
         "behaviour": {group: [sum(each), len(each)] for group, each in dialog_outcomes(pipe).items()},

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from transformers import BertModel
@@ -14,12 +15,11 @@ from hf_sern import SernConfig, SernForTokenClassification
 from hf_sern.models.engine_heads import NUMBER, SEVERAL_LABELS
 
 from .batches import targets_of
-from .dialogs import Dialogs, with_mood
+from .dialogs import with_mood
+from .encoder import LOSS_WEIGHTS, label_losses
 from .figures import Read, Readings
-from .frozen import PIECE_TOKENS, Frozen
-from .labeller import LOSS_WEIGHTS, label_losses
+from .frozen import HEADS_FILE, PIECE_TOKENS, Frozen
 from .lines import EMOTIONS, FEELINGS, NEGATIVE, Chat, Line, flat
-from .teacher import relabelled
 
 SHAPE = {"dialog_hidden_size": 128, "attention_score": "general", "window": 20, "speaker_aware": True, "residual": True}
 BATCH_TURNS = 256
@@ -28,11 +28,12 @@ BATCH_TURNS = 256
 class Settings(NamedTuple):
     epochs: int = 3
     rate: float = 1e-3
-    dropout: float = 0.15
-    blurred: float = 0.3  # the share of a dialog's turns whose vector is half replaced by noise
-    carried: float = 0.3  # see `with_mood`
-    unhappy: float = 2.0  # how much more a customer's negative turn weighs
-    meld: float = 1.5
+    dropout: float = 0.25
+    blurred: float = 0.15  # the share of a dialog's turns whose vector is half replaced by noise
+    carried: float = 0.25  # see `with_mood`
+    unhappy: float = 4.0  # how much more a customer's negative turn weighs
+    meld: float = 2.5
+    rare: float = 1.6  # how much more a comment's rare emotion weighs
     seed: int = 0
 
 
@@ -66,7 +67,7 @@ def new_model(frozen: Frozen, sample: Tensor, dropout: float) -> SernForTokenCla
     )
     model = SernForTokenClassification(config)
     model.text_encoder.reader.backbone.load_state_dict(bert.state_dict())
-    context, heads = model.context, frozen.heads
+    context, heads = model.context, load_file(frozen.folder / HEADS_FILE)
     context.standardiser.fit(sample)
     starts = [(context.classifier, "emotion", slice(None)), (context.heads["feelings"], "feelings", slice(None))]
     starts += [(context.heads["valence"], "affect", slice(1)), (context.heads["arousal"], "affect", slice(1, 2))]
@@ -77,12 +78,12 @@ def new_model(frozen: Frozen, sample: Tensor, dropout: float) -> SernForTokenCla
     return model
 
 
-def train_top(frozen: Frozen, chats: dict[str, Dialogs], settings: Settings) -> SernForTokenClassification:
+def train_top(frozen: Frozen, chats: dict[str, list[Chat]], settings: Settings) -> SernForTokenClassification:
     rng = random.Random(settings.seed)
     torch.manual_seed(settings.seed)
-    every = frozen([line.text for each in chats.values() for line in flat(each.chats)])
+    every = frozen([line.text for each in chats.values() for line in flat(each)])
     model = new_model(frozen, every, settings.dropout)
-    dialogs = [_dialog(frozen, chat, name, each.trust, settings) for name, each in chats.items() for chat in each.chats]
+    dialogs = [_dialog(frozen, chat, name, settings) for name, each in chats.items() for chat in each]
     steps = [batch for _ in range(settings.epochs) for batch in _batches(dialogs, rng)]
     outputs = [*model.context.classifier.parameters(), *model.context.heads.parameters()]
     others = [each for each in model.context.parameters() if not any(each is output for output in outputs)]
@@ -153,12 +154,14 @@ def _outputs(model: SernForTokenClassification, vectors: Tensor, speakers: list[
     return {"emotion": output.logits[ids >= 0], "affect": affect[ids >= 0], "feelings": named["feelings"][ids >= 0]}
 
 
-def _dialog(frozen: Frozen, chat: Chat, source: str, trust: float, settings: Settings) -> Dialog:
-    vectors = frozen([line.text for line in chat])
-    chat = with_mood(relabelled(chat, frozen.labels(vectors), trust), settings.carried)
+def _dialog(frozen: Frozen, chat: Chat, source: str, settings: Settings) -> Dialog:
     weights = [settings.unhappy if line.speaker == "C" and line.label in NEGATIVE else 1.0 for line in chat]
+    bare = [line._replace(meaning=None, released=None) for line in with_mood(chat, settings.carried)]
     scale = settings.meld if source == "meld" else 1.0
-    return Dialog(vectors, speakers_of(chat), targets_of(chat), torch.tensor(weights) * scale)
+    if source in ("single goemotions", "single brighter") and chat[0].label not in ("joy", "neutral"):
+        scale = settings.rare
+    vectors = frozen([line.text for line in chat])
+    return Dialog(vectors, speakers_of(chat), targets_of(bare), torch.tensor(weights) * scale)
 
 
 def _batches(dialogs: list[Dialog], rng: random.Random) -> Iterator[list[Dialog]]:

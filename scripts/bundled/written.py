@@ -13,7 +13,7 @@ from pathlib import Path
 
 from hf_sern.corpora.reading import read_lines, visible_files
 
-from .lines import EMOTIONS, FEELINGS, Chat, Line, flags, flat, shares
+from .lines import EMOTIONS, FEELINGS, Chat, Line, flat, shares
 
 logger = logging.getLogger(__name__)
 FOLDER = Path(__file__).parent
@@ -66,7 +66,7 @@ def _rated_turn(row: str, path: Path) -> Line:
     if emotion not in EMOTIONS or not set(feelings) <= set(FEELINGS):
         raise ValueError(f"{emotion} or {names} is no known label.")
     entry = _rated_entry(f"{valence}|{arousal}|{text}", path)
-    return entry._replace(speaker=speaker, emotion=shares([emotion]), feelings=flags(feelings))
+    return entry._replace(speaker=speaker, emotion=shares([emotion]), feelings=feelings)
 
 
 def _rated_entry(row: str, path: Path) -> Line:

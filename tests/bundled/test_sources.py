@@ -31,9 +31,9 @@ def test_held_out_rows_and_people_stay_out_of_training(tmp_path):
     assert essays == [(f"Essay {index}", 1) for index in (2, 3, 4, 7)]
 
     (tmp_path / "ecological_essays").mkdir()
-    rows = "".join(f"{person},I ' m {person},-2,0\n" for person in (10, 2, 3, 4, 5, 6, 2))
+    rows = "".join(f"{person},I ' m here,-2,0\n" for person in (10, 2, 3, 4, 5, 6, 2))
     (tmp_path / "ecological_essays" / "train_subtask1.csv").write_text("user_id,text,valence,arousal\n" + rows)
-    assert [line.text for line in published.ecological_essays(tmp_path)] == ["I'm 3", "I'm 4", "I'm 5", "I'm 6"]
+    assert [line.speaker for line in published.ecological_essays(tmp_path)] == ["3", "4", "5", "6"]
 
 
 def test_maia_gives_both_sides_of_a_chat_in_one_language(tmp_path):
