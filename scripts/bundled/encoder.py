@@ -23,7 +23,7 @@ from .vocabulary import first_embeddings, shortcodes
 logger = logging.getLogger(__name__)
 
 LAYERS = (0, 2, 4, 6)  # these learned faster than the first four
-STEPS, WARM_UP, DECAY_SHARE, SAVE_EVERY = 4_400, 80, 0.55, 100
+STEPS, WARM_UP, DECAY_SHARE, SAVE_EVERY = 4_600, 80, 0.53, 100
 RATE, EMBEDDING_RATE = 2.5e-4, 6e-4
 # For the inputs of query, key and value, of attention's output, and of the two feed-forward layers. They start
 # SLACK times as wide, which is where the pretrained model's outliers are.
