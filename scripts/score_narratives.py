@@ -39,7 +39,7 @@ def main() -> None:
     if not arguments.bundled_only:
         essays = arguments.data_dir / "ecological_essays"
         recipes = [planned(arguments.work_dir, "han-ecological", essays, seed=seed) for seed in SEEDS]
-        run_all(recipes, jobs=1)  # the first fills the cache of sentence vectors for the others
+        run_all(recipes, arguments.jobs)
         tables["recipe"] = recipe_table(recipes)
     write_tables("narratives.md", tables)
 

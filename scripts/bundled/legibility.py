@@ -72,7 +72,7 @@ def flags(detector: dict[str, Any], tokenizer: Tokenizer, texts: Sequence[Text])
     """Whether each text loses its scores, as in an engine."""
     legibility = Legibility(SCRIPTS, tokenizer, {"unk_token": "[UNK]", DETECTOR: detector})
     plain = [text.text for text in texts]
-    doubts = map(legibility.doubt, plain, (encoding.ids for encoding in encode_texts(tokenizer, plain)))
+    doubts = map(legibility.doubt, plain, (encoding.ids for encoding in encode_texts(tokenizer, plain)), strict=True)
     return np.array([bool(doubt and doubt.is_guess) for doubt in doubts])
 
 
