@@ -12,18 +12,12 @@ from transformers import pipeline
 from hf_sern.training.recipe import Recipe
 
 SEEDS = (0, 1, 2)
-PUBLISHED = {
-    "the shared task's winner, built on GPT-5": (0.667, 0.554),
-    "a RoBERTa-base among its entries": (0.679, 0.466),
-    "its organisers' linear baseline": (0.557, 0.299),
-}
 
 
 def recipe_table(recipes: list[Recipe]) -> str:
     runs = [json.loads(Path(str(each.output_dir), "test_results.json").read_bytes())["test_heads"] for each in recipes]
     scores = np.array([[run[name]["pearson_composite"] for name in DIMENSIONS] for run in runs])
     rows = [["`han-ecological`", *map(mean_and_spread, [*scores.T, scores.mean(1)])]]
-    rows += [[name, *(f"{score:.3f}" for score in (*pair, np.mean(pair)))] for name, pair in PUBLISHED.items()]
     return table(["", *DIMENSIONS, "mean"], rows)
 
 

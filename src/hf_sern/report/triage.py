@@ -16,7 +16,7 @@ class Ranking(NamedTuple):
     """How a speaker's turns become one number. `scripts/score_triage.py` compares the choices."""
 
     decay: float = 0.7  # from the lowest turn up, or the last turn back, each counts this much of the one before
-    ending_weight: float = 0.25
+    ending_weight: float = 0.4
     anger_weight: float = 1.0  # an apology can sink as low as an outburst, but is not angry
 
 
