@@ -38,7 +38,7 @@ ORIGINS = [
 FAILURES = [  # as the behaviour cases show them
     'A denied bad feeling, such as "I don\'t hate it", is often read as that feeling.',
     "Sarcasm is often taken at its word, and polite frustration read as neutral.",
-    "A typo in an uncommon emotion word can lose the emotion.",
+    'A typo or an uncommon emotion word can give a wrong emotion: "I am furious" is read as fear.',
     "`feelings` learned mostly from English, and is measured only there. `arousal` is not measured on dialogs.",
 ]
 

@@ -22,6 +22,7 @@ from .score import measure
 from .top import Settings, choose_thresholds, train_top
 
 CALIBRATION_TEXTS = 60  # of each source
+UNCLIPPED = 0.995  # of their tokens; finer steps for these are worth clipping the rest
 
 
 def build_dialog_model(data_dir: Path, encoder: Path, detector: dict, folder: Path, split: str) -> None:
@@ -41,7 +42,7 @@ def build_dialog_model(data_dir: Path, encoder: Path, detector: dict, folder: Pa
 
 def save_dialog_model(model: SernForTokenClassification, frozen: Frozen, texts: list[str], folder: Path) -> None:
     tokenizer = SernTokenizer.from_backend(frozen.tokenizer, "[PAD]", "[UNK]")
-    calibrate(model, [encoding.ids for encoding in tokenizer.encode_texts(texts)])
+    calibrate(model, [encoding.ids for encoding in tokenizer.encode_texts(texts)], UNCLIPPED)
     model.config.origins, model.config.scripts = ORIGINS, SCRIPTS
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
