@@ -1,3 +1,4 @@
+import pickle
 import shutil
 import stat
 
@@ -75,3 +76,11 @@ def test_a_cache_that_cannot_be_written_is_reported_and_done_without(tmp_path, c
 def test_an_unusable_device_is_named(sern_folder):
     with pytest.raises(ValueError, match="Cannot use the device 'cuda:99'"):
         load_engine(str(sern_folder), device="cuda:99")
+
+
+def test_an_engine_outlives_its_entry_in_the_cache(sern_folder):
+    load_engine(str(sern_folder))
+    engine = load_engine(str(sern_folder))
+    before = engine("I got the job!")
+    shutil.rmtree(cache.cache_folder())
+    assert pickle.loads(pickle.dumps(engine))("I got the job!") == before

@@ -6,6 +6,7 @@ import pytest
 from server.serving import answer_on, begun, close_to, in_a_process
 from tiny import SENTENCES
 
+from hf_sern.runtime.loading import load_engine
 from hf_sern.tasks import TASKS
 from hf_sern_cli import main
 
@@ -13,7 +14,8 @@ SECRET = "Zorblat"
 
 
 def test_sigterm_finishes_the_requests_in_hand_and_another_server_goes_on(client, dialog_folder, emotions, tmp_path):
-    """`client` is the other server, and has exported the model: this one may import no PyTorch, and logs no text."""
+    """`client` is the other server. With the model exported, this one may import no PyTorch, and logs no text."""
+    load_engine(str(dialog_folder))
     for name in ("torch", "transformers", "datasets"):
         (tmp_path / f"{name}.py").write_text(f"raise SystemExit('{name} was imported')")
     long, path = (

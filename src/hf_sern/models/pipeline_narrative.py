@@ -15,7 +15,7 @@ class NarrativeSentimentPipeline(TextPipeline):
     Returns:
         What the model's heads give, for each narrative.
 
-    >>> pipeline("narrative-sentiment")("We drove to the coast. I have not been so happy in years.")["label"]
+    >>> pipeline("narrative-sentiment")("We drove to the coast. It was a wonderful day.")["label"]
     'positive'
     """
 

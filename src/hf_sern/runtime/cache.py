@@ -50,6 +50,12 @@ def _sizes(folder: Path) -> str:
     return repr([(path.name, path.stat().st_size) for path in sorted(folder.glob("*.*"))])
 
 
+def _read_whole(folder: Path) -> Export:
+    """Into memory: another process may evict the entry, and forks and a server's worker open the graphs again."""
+    export = read_export(folder)
+    return export._replace(graphs={part: (folder / f"{part}.onnx").read_bytes() for part in export.graphs})
+
+
 def cached_export(key: str) -> Export | None:
     """By `export_key`, or by a `files_key` that `remember_files` has tied to one."""
     for folder in [_entry(key), *(path.parent for path in cache_folder().glob(f"{_code_key()}-*/{ALIAS}{key}"))]:
@@ -58,7 +64,7 @@ def cached_export(key: str) -> Export | None:
         if (folder / SIZES).is_file() and (folder / SIZES).read_text() == _sizes(folder):
             if os.access(folder, os.W_OK):
                 folder.touch()
-            return read_export(folder)
+            return _read_whole(folder)
         logger.warning("The cached export %s is damaged, and is made again.", folder)
         with _optional():
             shutil.rmtree(folder)
@@ -79,7 +85,7 @@ def remember_export(key: str, export: Export) -> Export:
             (draft / SIZES).write_text(_sizes(draft))
             if not folder.exists():  # or else another process was quicker
                 draft.rename(folder)
-        return read_export(folder)
+        return _read_whole(folder)
     return export
 
 

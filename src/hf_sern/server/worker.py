@@ -38,7 +38,7 @@ class Worker:
             answer = self._submit(function, *arguments)
         except BrokenProcessPool:
             logger.warning("The process for long requests had ended. Starting another.")
-            self.start()
+            await asyncio.wrap_future(self.start())
             answer = self._submit(function, *arguments)
         try:
             return await asyncio.wrap_future(answer)
