@@ -73,8 +73,8 @@ def _packed(examples: list[Example]) -> tuple[Batch, list[Example]]:
         name: torch.tensor([float(getattr(example.source, name)) for example in placed])
         for name in ("emotion", "affect", "feelings")
     }
-    tensors = map(torch.from_numpy, (ids, positions, owners))
-    return Batch(*tensors, targets_of([example.line for example in placed]), weights), left
+    targets = targets_of([example.line for example in placed])
+    return Batch(torch.from_numpy(ids), torch.from_numpy(positions), torch.from_numpy(owners), targets, weights), left
 
 
 def targets_of(lines: list[Line]) -> dict[str, Tensor]:

@@ -91,8 +91,9 @@ def mix(data_dir: Path, work_dir: Path, rng: random.Random) -> dict[str, Part]:
         "essays": Part(essays, 1.5, is_balanced=True),
         "worry": Part([line for line in worry if line.valence > 0] + unhappy, 1.5, is_balanced=True),
         "rated": Part(rated, 1.2),
-        # These are easily read as contentment, or as a mood.
-        "calm sorrow": Part([line for line in english if line.valence < -0.3 and line.arousal < 0.15] * 2, 2.5),
+        # Calm sorrow is easily read as contentment, and plain events as a mood. Plain joy is their counterweight.
+        "calm sorrow": Part([line for line in english if line.valence < -0.3 and line.arousal < 0.15] * 2, 2.0),
+        "plain joy": Part([line for line in english if line.valence > 0.5 and len(line.text) < 70] * 2, 2.0),
         "neutral": Part(neutral * 2, 3.0),
         "plain": Part(plain, 0.7),
         "translated": Part([translated(line) for line in _some(english + essays, TRANSLATED, rng)], 0.5),

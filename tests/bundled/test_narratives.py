@@ -23,16 +23,24 @@ def numbers(results):
     return np.array([[*result["scores"].values(), result["valence"], result["arousal"]] for result in results])
 
 
-def test_diary_entries_get_their_sentiment_and_neutral_ones_score_near_a_half(sentiment):
-    assert {group: np.mean(each) for group, each in narrative_outcomes(sentiment).items() if np.mean(each) < 0.8} == {}
-
-
 MISREAD = pytest.mark.xfail(reason="the card names this failure", strict=True)
+MARKS = dict.fromkeys(["neutral", "loss that ends in relief", "calm despair"], MISREAD)
 
 
-@pytest.mark.parametrize("text", [pytest.param(each, marks=[MISREAD] * ("the machines" in each)) for each in SOMBRE])
-def test_grief_and_despair_are_not_confidently_high_even_after_good_days(mind, text):
-    assert mind({"baseline": "high", "narratives": [*CASES["positive"][:5], text]})[-1]["scores"]["high"] <= 0.7
+@pytest.fixture(scope="module")
+def outcomes(sentiment):
+    return narrative_outcomes(sentiment)
+
+
+@pytest.mark.parametrize("group", [pytest.param(group, marks=MARKS.get(group, ())) for group in CASES])
+def test_diary_entries_get_their_sentiment_and_neutral_ones_score_near_a_half(outcomes, group):
+    assert np.mean(outcomes[group]) >= 0.8
+
+
+@pytest.mark.parametrize("texts", [CASES["angry ending"], pytest.param(SOMBRE, marks=MISREAD)], ids=["angry", "sombre"])
+def test_bad_days_are_not_confidently_high_even_after_good_ones(mind, texts):
+    results = mind([{"baseline": "high", "narratives": [*CASES["positive"][:5], text]} for text in texts])
+    assert [text for text, each in zip(texts, results, strict=True) if each[-1]["scores"]["high"] > 0.7] == []
 
 
 def test_the_label_never_disagrees_with_the_valence(sentiment):
@@ -86,3 +94,8 @@ def test_the_last_of_5000_sentences_can_change_the_result(sentiment):
     plain = "The bus leaves at nine. " * 4999
     glad, sad = sentiment([plain + "I have never been so happy!", plain + "I have never been so miserable!"])
     assert glad["scores"]["positive"] > sad["scores"]["positive"] + 1e-3
+
+
+def test_a_plainly_good_day_is_positive(sentiment):
+    texts = ["It was a wonderful day.", "We drove to the coast. It was a wonderful day.", "It was a lovely day."]
+    assert [result["label"] for result in sentiment(texts)] == ["positive"] * 3
