@@ -25,7 +25,7 @@ def layer(
     states: Tensor, masks: list[Tensor], caps: Tensor, slack: Tensor, weights: list[Tensor]
 ) -> tuple[Tensor, Tensor]:
     """One BERT layer, and each token's excess over `caps`. `weights` are in the order of its `parameters()`."""
-    excess = []
+    excess: list[Tensor] = []
 
     def linear(inputs: Tensor, weight: Tensor, bias: Tensor, signed: bool = True) -> Tensor:
         inputs, cap = inputs.float(), caps[len(excess)]

@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -80,7 +81,8 @@ def released_model(work_dir: Path) -> SernForTokenClassification:
 def released_vectors(work_dir: Path, texts: Iterable[str]) -> dict[str, np.ndarray]:
     def compute(texts: list[str]) -> np.ndarray:
         model = released_model(work_dir)
-        backbone = copy.deepcopy(model.text_encoder.reader.backbone).to(PRODUCTS)
+        backbone: Any = copy.deepcopy(model.text_encoder.reader.backbone)
+        backbone.to(PRODUCTS)
         backbone.set_attn_implementation("eager")
         encodings = SernTokenizer.from_pretrained(work_dir / "released").encode_texts(texts)
         before, after = model.config.prefix_ids, model.config.suffix_ids
