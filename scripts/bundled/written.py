@@ -2,6 +2,8 @@
 
 written/chats-*     speaker|emotion|valence|arousal|feelings|text, with a blank line after each chat. The speaker C is
                     a customer and S an agent; feelings are GoEmotions' names between commas, or `-`.
+written/support-*   the same, a sentence a line, as in a help desk's log
+written/remarks-*   the same, but each line stands alone
 written/diaries-*   valence|arousal|text
 written_chats/*     speaker|emotion|text, in English
 written_diaries/*   sentiment|text, in English
@@ -28,6 +30,15 @@ def rated_chats(held_out: bool = False) -> list[Chat]:
         for index, chat in enumerate(_blocks(path, _rated_turn))
         if (index % 12 == 5) == held_out
     ]
+
+
+def support_chats() -> list[Chat]:
+    return [chat for path in visible_files(FOLDER / "written", "support-*.txt") for chat in _blocks(path, _rated_turn)]
+
+
+def remarks() -> list[Line]:
+    paths = visible_files(FOLDER / "written", "remarks-*.txt")
+    return flat(block for path in paths for block in _blocks(path, _rated_turn))
 
 
 def plain_chats() -> list[Chat]:

@@ -42,7 +42,8 @@ def test_no_case_is_in_the_written_training_text():
     def plain(text):
         return " ".join(re.findall(r"\w+", text.lower()))
 
-    lines = flat(written.plain_chats() + written.rated_chats()) + written.plain_diaries() + written.rated_diaries()
+    lines = flat(written.plain_chats() + written.rated_chats() + written.support_chats()) + written.remarks()
+    lines += written.plain_diaries() + written.rated_diaries()
     trained = {plain(line.text) for line in lines}
     asked = [chat[-1] for chat in CHATS] + [text for texts in cases("narrative").values() for text in texts]
     assert [text for text in asked if len(plain(text).split()) > 3 and plain(text) in trained] == []
