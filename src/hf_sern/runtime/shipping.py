@@ -4,7 +4,6 @@ import copy
 import hashlib
 import logging
 import pickle  # only from a program to its own workers, which run its code anyway
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from .. import __version__
@@ -37,10 +36,7 @@ class Shipment(NamedTuple):
             if export.shared_weights:
                 engine.backend, key = None, export.settings["key"]
             else:
-                graphs = {
-                    part: each.read_bytes() if isinstance(each, Path) else each for part, each in export.graphs.items()
-                }
-                engine.backend = _Unopened(export._replace(graphs=graphs))
+                engine.backend = _Unopened(export)
         content = pickle.dumps(engine)
         return cls(__version__, hashlib.sha256(content + str(key).encode()).hexdigest(), content, key)
 
