@@ -59,6 +59,10 @@ def test_unpunctuated_speech_is_split_at_conjunctions():
     assert sentences("the band played and i sang", "en", True) == ["the band played", "and i sang"]
 
 
+def test_the_language_of_the_bundled_models_splits_at_every_known_conjunction():
+    assert sentences("they played and i sang aber leise", "any", True) == ["they played", "and i sang", "aber leise"]
+
+
 @given(st.lists(st.sampled_from([*"aB é😀.!?\"'()\n\r\t…3", " and ", "Dr. "]), max_size=60).map("".join), st.booleans())
 def test_sentences_hold_every_character_but_space_once_and_in_order(text, at_conjunctions):
     assert "".join("".join(sentences(text, "en", at_conjunctions)).split()) == "".join(text.split())

@@ -113,9 +113,9 @@ def sentence_spans(text: str, language: str, at_conjunctions: bool) -> list[tupl
         cuts = {cut for cut in cuts if cut == len(text) or not _follows_abbreviation(text, cut)}
         cuts.update(line.start() for line in LISTED_LINE.finditer(text))
     if at_conjunctions:
-        if language not in CONJUNCTIONS:
+        words = "|".join(CONJUNCTIONS.values()) if language == ANY_LANGUAGE else CONJUNCTIONS.get(language)
+        if words is None:
             raise ValueError(f"Conjunctions are known for {' and '.join(CONJUNCTIONS)}, not for {language!r}.")
-        words = CONJUNCTIONS[language]
         cuts.update(run.start() for run in re.finditer(rf"(?<=\s)(?:(?:{words})\s+)+", text, re.IGNORECASE))
     spans = []
     for start, end in pairwise(sorted(cuts)):
