@@ -27,12 +27,6 @@ MODELS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def whole_precision(monkeypatch):
-    """By default cuDNN rounds the products of a GRU or LSTM to TF32."""
-    monkeypatch.setattr(torch.backends.cudnn, "allow_tf32", False)
-
-
 def on(device, kind):
     model, tokenizer = MODELS[kind]()
     return pipeline(model.pipeline_class.task_name, model=model, tokenizer=tokenizer, device=device, backend="torch")
@@ -58,8 +52,7 @@ def test_live_equals_whole_and_a_conversation_moves_to_a_cpu(kind):
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 0.005), ("float16", 0.02), ("bfloat16", 0.1)])
-def test_a_checkpoint_runs_with_the_default_settings_in_each_precision(dtype, tolerance, sern_folder, monkeypatch):
-    monkeypatch.undo()
+def test_a_checkpoint_runs_with_the_default_settings_in_each_precision(dtype, tolerance, sern_folder):
     gpu = pipeline("dialog-emotion", model=sern_folder, device=DEVICE, dtype=dtype)
     assert_close(gpu(SENTENCES), load_engine(str(sern_folder))(SENTENCES), tolerance)
 

@@ -13,6 +13,7 @@ from transformers.pipelines.pt_utils import KeyDataset
 
 from hf_sern import collate
 from hf_sern.models import pipeline_base
+from hf_sern.models.pipeline_backend import without_tf32
 
 MODELS = {"sern": tiny_sern, "han": tiny_han, "mind": tiny_mind}
 
@@ -172,3 +173,10 @@ def test_a_mac_stays_on_the_fast_path(sern_folder, monkeypatch):
         target = f"{getattr(module, '__name__', module)}.is_torch_mps_available"
         monkeypatch.setattr(target, lambda: True)
     assert pipeline("dialog-emotion", model=sern_folder).backend.startswith("ONNX Runtime")
+
+
+def test_tf32_is_off_for_a_pass_and_the_users_setting_comes_back():
+    with pytest.raises(KeyError), without_tf32():
+        assert torch.backends.cudnn.rnn.fp32_precision == "ieee"
+        raise KeyError
+    assert torch.backends.cudnn.allow_tf32

@@ -1,7 +1,8 @@
 """The PyTorch back end."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +11,17 @@ import torch
 from .engine_base import Arrays
 from .engine_batching import Budget, token_budget
 from .modeling_digest import rounded_digest
+
+
+@contextmanager
+def without_tf32() -> Iterator[None]:
+    """By default cuDNN rounds a GRU's or LSTM's products to TF32, and so differently in each size of batch."""
+    layers = torch.backends.cudnn.rnn
+    before, layers.fp32_precision = layers.fp32_precision, "ieee"
+    try:
+        yield
+    finally:
+        layers.fp32_precision = before
 
 
 class TorchBackend:
@@ -32,7 +44,7 @@ class TorchBackend:
         if model.training:
             model.eval()
         device, dtype = model.device, model.dtype
-        with torch.inference_mode():
+        with torch.inference_mode(), without_tf32() if device.type == "cuda" else nullcontext():
             tensors = [
                 torch.tensor(each, device=device, dtype=dtype if each.dtype.kind == "f" else None) for each in inputs
             ]
