@@ -22,7 +22,7 @@ Predictions = dict[str, np.ndarray]
 
 
 def main() -> None:
-    parser = argument_parser(__doc__, "holds movie_reviews, empathic_reactions, brighter_de and the sentiment mix")
+    parser = argument_parser(__doc__, "holds movie_reviews, empathic_reactions and brighter_de")
     parts = {"table 1": table_1, "sentiment": sentiment, "state of mind": state_of_mind}
     parser.add_argument("--tables", nargs="+", choices=list(parts), default=list(parts))
     arguments = parser.parse_args()

@@ -95,7 +95,7 @@ def push(parser: ArgumentParser) -> None:
 
 
 def export(parser: ArgumentParser) -> None:
-    """Write a dialog or sentiment model as ONNX, to deploy it without PyTorch."""
+    """Write a model as ONNX, to deploy it without PyTorch."""
     parser.add_argument("model", metavar="MODEL", help=f"{_MODEL_HELP}, or 'bundled'")
     parser.add_argument("output_dir", metavar="OUT", help="a new folder")
     add_task_flag(parser)
