@@ -7,6 +7,7 @@ import json
 import logging
 import random
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -18,7 +19,7 @@ import numpy as np
 import torch
 import transformers
 from bundled.maia import PARTS, read_maia
-from experiments import conditions, seconds, table, write_tables
+from experiments import conditions, mean_and_spread, seconds, table, write_tables
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
@@ -33,6 +34,7 @@ from hf_sern.training.run import train
 BASELINE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 DRAWS = (0, 1, 2)  # settings were chosen on draws from 100 upwards, of other data or of MAIA's German part
 CHATS, SIZES, INTENTS = 30, (100, 1000), 10
+SETFIT_PART, SETFIT_STEPS = "Brazilian", 60  # by default it trains on every pair of turns, which takes hours
 PART_NAMES = {"de_client_02": "German", "pt_br_client_04": "Brazilian", "pt_pt_client_03": "Portuguese"}
 
 Dialog = list[tuple[str, str, str | None]]  # speaker, text and label
@@ -176,6 +178,28 @@ def accuracy_table(trials: Sequence[Trial], work_dir: Path, starts: dict[str, st
     return table(["macro F1", "baseline", "with balanced classes", "hf_sern", "over the baseline"], rows)
 
 
+def setfit_score(trial: Trial, work_dir: Path, python: Path) -> float:
+    (texts, labels), (test_texts, true) = labelled(trial.train), labelled(trial.test)
+    job = json.dumps(
+        {"encoder": BASELINE, "steps": SETFIT_STEPS, "texts": texts, "labels": labels, "test_texts": test_texts}
+    )
+    path = work_dir / f"setfit-{hashlib.sha256(job.encode()).hexdigest()[:16]}.json"
+    if not path.exists():
+        path.with_suffix(".partial").write_text(job)
+        subprocess.run([python, Path(__file__).with_name("setfit_peer.py"), path.with_suffix(".partial")], check=True)
+        path.with_suffix(".partial").replace(path)
+    return macro_f1(true, json.loads(path.read_bytes())["predicted"])
+
+
+def setfit_table(trials: Sequence[Trial], work_dir: Path, starts: dict[str, str], python: Path) -> str:
+    found: dict[str, list[tuple[float, float]]] = {}
+    for trial in (trial for trial in trials if SETFIT_PART in trial.name):
+        scores = setfit_score(trial, work_dir, python), own_score(trial, work_dir, starts)
+        found.setdefault(trial.name, []).append(scores)
+    rows = [[name, *map(mean_and_spread, np.transpose(draws))] for name, draws in found.items()]
+    return table(["macro F1", "SetFit", "hf_sern"], rows)
+
+
 def timing_table(trial: Trial, work_dir: Path, starts: dict[str, str], rounds: int = 3) -> str:
     """Each side loads its model anew. The libraries are imported already."""
 
@@ -202,6 +226,7 @@ def main() -> None:
         "--work_dir", type=Path, default=Path("runs/finetuning"), help="scores are kept here, and reused"
     )
     parser.add_argument("--timing", action="store_true", help="only time one run; start nothing else meanwhile")
+    parser.add_argument("--setfit", type=Path, help="the Python of an environment with SetFit, to score that too")
     parser.add_argument("--dialog_model", default="bundled", help="the model to start from")
     parser.add_argument("--narrative_model", default="bundled", help="the same for narratives")
     arguments = parser.parse_args()
@@ -215,6 +240,8 @@ def main() -> None:
         makers = maia_trials, other_trials
         trials = [trial for make in makers for draw in DRAWS for trial in make(arguments.data_dir, draw)]
         tables = {"accuracy": accuracy_table(trials, arguments.work_dir, starts)}
+        if arguments.setfit:
+            tables["setfit"] = setfit_table(trials, arguments.work_dir, starts, arguments.setfit)
     write_tables("training.md", tables)
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 from bundled.narrative_card import figures_table, narrative_results
-from bundled.narrative_figures import DIMENSIONS
+from bundled.narrative_figures import DIMENSIONS, sentiment_figures
+from bundled.teachers import released_folder
 from experiments import argument_parser, mean_and_spread, planned, run_all, table, write_tables
 from transformers import pipeline
 
@@ -30,6 +31,8 @@ def main() -> None:
         for task in ("narrative-sentiment", "state-of-mind")
         for name, figures in narrative_results(pipeline(task), arguments.data_dir, "test").items()
     }
+    released = pipeline("narrative-sentiment", model=str(released_folder(arguments.work_dir, "narrative-sentiment")))
+    tables["released sentiment"] = figures_table(sentiment_figures(released, arguments.data_dir, "test"))
     if not arguments.bundled_only:
         essays = arguments.data_dir / "ecological_essays"
         recipes = [planned(arguments.work_dir, "han-ecological", essays, seed=seed) for seed in SEEDS]

@@ -36,9 +36,9 @@ ORIGINS = [
     ]
 ]
 FAILURES = [  # as the behaviour cases show them
-    'A denied bad feeling, such as "I don\'t hate it", is often read as that feeling.',
-    "Sarcasm is often taken at its word, and polite frustration read as neutral.",
-    'A typo or an uncommon emotion word can give a wrong emotion: "I am furious" is read as fear.',
+    "Sarcasm is sometimes taken at its word, and polite frustration read as neutral.",
+    'A plain account of a problem, such as "The app does not open", often counts as sadness, also outside support chats.',
+    "A typo or a stretched word can give a wrong emotion.",
     "`feelings` learned mostly from English, and is measured only there. `arousal` is not measured on dialogs.",
 ]
 

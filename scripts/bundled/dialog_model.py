@@ -19,6 +19,7 @@ from .legibility import SCRIPTS, write_detector
 from .migration import english_chats, fitted_map
 from .mix import corpora, sources
 from .score import measure
+from .teachers import released_folder
 from .top import Settings, choose_thresholds, train_top
 
 CALIBRATION_TEXTS = 60  # of each source
@@ -35,7 +36,7 @@ def build_dialog_model(data_dir: Path, encoder: Path, detector: dict, folder: Pa
     texts = [source.draw(rng).text for source in mix.values() for _ in range(CALIBRATION_TEXTS)]
     save_dialog_model(model, frozen, ["", *texts], partial)
     write_detector(partial, detector)
-    save_migration(fitted_map(model, frozen, english_chats(dialogs), work_dir), work_dir / "released", partial)
+    save_migration(fitted_map(model, frozen, english_chats(dialogs), work_dir), released_folder(work_dir), partial)
     write_dialog_card(partial, model, measure(partial, data_dir, work_dir, split), split)
     partial.rename(folder)
 

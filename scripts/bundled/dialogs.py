@@ -1,7 +1,6 @@
 """The dialogs that SERN's top learns from. Single lines are among them, so that a first turn is read well too."""
 
 import random
-import re
 from collections import defaultdict
 from math import isnan
 from pathlib import Path
@@ -11,16 +10,16 @@ import torch
 
 from . import published, written
 from .dictionary import dictionaries, word_for_word
-from .lines import Chat, Line, flat
+from .lines import SENTENCE_END, Chat, Line, flat
 from .mix import TOPICAL_CHATS, Source, long_turns
 from .teachers import released_model
 from .typing_noise import as_typed
 
 # How many single lines each of the encoder's sources gives.
-SINGLES = {"goemotions": 40_000, "goemotions translated": 2000, "brighter": 16_000, "meld": 4000, "pairs": 4000}
+SINGLES = {"goemotions": 30_000, "goemotions translated": 2000, "brighter": 10_000, "meld": 4000, "pairs": 2000}
 SINGLES |= {"chats": 4000, "plain chats": 2000, "diaries": 1000, "essays": 400, "symbols": 2000, "long turns": 400}
 SINGLES |= {"banking": 2000, "banking translated": 1000, "instructions translated": 500}
-SENTENCE_END = re.compile(r"(?<=[.!?؟।]) +(?=\w)|(?<=[。！？])(?=\w)")
+SINGLES |= {"support": 4000, "remarks": 5000}
 CHAINED = 5
 
 
@@ -30,6 +29,7 @@ def training_dialogs(
     rng, words = random.Random(0), dictionaries(work_dir)
     chats = [chat for chat in _regrouped(lines["chats"], written.rated_chats()) if len(chat) > 1]
     plain = _regrouped(lines["plain chats"], written.plain_chats())
+    support = _regrouped(lines["support"], written.support_chats())
     meld = [_in_context(scene, work_dir) for scene in _with_teacher(lines["meld"], published.meld(data_dir, "train"))]
 
     def typed(chat: Chat) -> Chat:
@@ -60,10 +60,13 @@ def training_dialogs(
 
     long_turn = long_turns(lines["chats"], most=16)
     return {f"single {name}": [[sources[name].draw(rng)] for _ in range(count)] for name, count in SINGLES.items()} | {
+        "comments": [[line] for line in lines["goemotions"]],
         "meld": meld + [thinned(scene) for scene in meld],
         "chats": chats + [_by_sentence(chat) for chat in chats],
         "drawn-out chats": [drawn_out(chat) for chat in chats if chat[0].speaker in "CS"],
         "translated chats": [translated(chat) for chat in chats if chat[0].language == "en"],
+        "support": support + [typed(chat) for chat in support],
+        "translated support": [translated(chat) for chat in support if chat[0].language == "en"],
         "plain chats": plain + [typed(chat) for chat in plain[::2]],
         "topical": _regrouped(lines["topical"], published.topical_chat(data_dir)[:TOPICAL_CHATS])[:100],
         "chained": _chained(meld, rng) + _chained(chats + plain, rng),

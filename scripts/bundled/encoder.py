@@ -23,8 +23,9 @@ from .vocabulary import first_embeddings, shortcodes
 logger = logging.getLogger(__name__)
 
 LAYERS = (0, 2, 4, 6)  # these learned faster than the first four
-STEPS, WARM_UP, DECAY_SHARE, SAVE_EVERY = 4_600, 80, 0.53, 100
-RATE, EMBEDDING_RATE = 2.5e-4, 6e-4
+CYCLES = (4_600, 4_000)  # in each, the rate warms up, stays and decays to nothing
+STEPS, WARM_UP, DECAY_SHARE, SAVE_EVERY = sum(CYCLES), 80, 0.7, 100
+RATE, EMBEDDING_RATE = 2.5e-4, 2.5e-4
 # For the inputs of query, key and value, of attention's output, and of the two feed-forward layers. They start
 # SLACK times as wide, which is where the pretrained model's outliers are.
 CAPS, SLACK, TIGHTENING_STEPS = (4.0, 1.5, 4.5, 2.5), 10.0, 900
@@ -58,6 +59,15 @@ def label_losses(outputs: dict[str, Tensor], targets: dict[str, Tensor]) -> dict
     return {name: (losses * ~targets[name].isnan()).sum(-1) for name, losses in cells.items()}
 
 
+def pace_at(step: int) -> float:
+    """The share of the highest learning rate."""
+    for length in CYCLES:
+        if step < length:
+            break
+        step -= length
+    return min((step + 1) / WARM_UP, 1, (length - step) / (length * DECAY_SHARE))
+
+
 class Training(nn.Module):
     """The student with its linear heads, and the state of their optimisers."""
 
@@ -85,7 +95,7 @@ class Training(nn.Module):
 
     def learn(self, batch: Batch) -> dict[str, float]:
         step, table = int(self.step), self.student.bert.embeddings.word_embeddings.weight
-        pace = min((step + 1) / WARM_UP, 1, (STEPS - step) / (STEPS * DECAY_SHARE))
+        pace = pace_at(step)
         rows, places = self.rows[batch.ids].unique(return_inverse=True)
         words = table[rows].requires_grad_()
         slack = SLACK ** max(1 - step / TIGHTENING_STEPS, 0)

@@ -1,5 +1,6 @@
 """A text with whatever is known of it, and the tables that carry one kind of label to another (model-labelled)."""
 
+import re
 from collections.abc import Iterable
 from math import nan
 from typing import NamedTuple
@@ -42,6 +43,7 @@ AFFECT = {
 FEELINGS = tuple(name for name in AFFECT if name != "neutral")
 EMOTION_AFFECT = np.array([AFFECT[name] for name in EMOTIONS]) * (0.85, 1)  # an emotion takes in its milder kinds
 TROUBLED = np.array([0.22, 0, 0.1, 0, 0.4, 0.28, 0], np.float32)  # a customer who states a problem, and no feeling
+SENTENCE_END = re.compile(r"(?<=[.!?؟।]) +(?=\w)|(?<=[。！？])(?=\w)")
 
 
 class Line(NamedTuple):

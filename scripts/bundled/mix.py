@@ -14,10 +14,14 @@ from . import published, written
 from .dictionary import Dictionary, dictionaries, word_for_word, word_vectors
 from .languages import LANGUAGES, UNSPACED
 from .lines import EMOTION_AFFECT, TROUBLED, Line, flat, shares
+from .self_ratings import smoothed
 from .teachers import meanings, released_emotions, released_vectors
 from .typing_noise import SYMBOLS, as_typed, with_symbol
+from .variations import variations
 
 TOPICAL_CHATS = 300
+# The released model's share in each corpus's emotions.
+TRUST = {"goemotions": 0.4, "meld": 0.65, "xed": 0.7, "pairs": 0.7, "topical": 0.8, "plain chats": 0.3, "variations": 1}
 SYMPATHY = re.compile(r"\b(sorry|apolog)", re.IGNORECASE)
 
 Draw = Callable[[random.Random], Line]
@@ -34,6 +38,7 @@ class Source(NamedTuple):
 def corpora(data_dir: Path, work_dir: Path) -> dict[str, list[Line]]:
     """The lines of each corpus, with what the teachers say of them."""
     codes = [code for each in LANGUAGES.values() for code in each.brighter]
+    chats = written.rated_chats()
     found = {
         "goemotions": published.goemotions(data_dir, "train"),
         "meld": flat(published.meld(data_dir, "train")),
@@ -41,7 +46,9 @@ def corpora(data_dir: Path, work_dir: Path) -> dict[str, list[Line]]:
         "pairs": [line for line in published.xed_pairs(data_dir) if _is_aligned(line)],
         "topical": flat(published.topical_chat(data_dir)[:TOPICAL_CHATS]),
         "plain chats": flat(written.plain_chats()),
-        "chats": [_with_trouble(line) for line in flat(written.rated_chats())],
+        "chats": [_with_trouble(line) for line in flat(chats)],
+        "support": [_with_trouble(line) for line in flat(written.support_chats())],
+        "remarks": written.remarks(),
         "brighter": [line for code in codes for line in published.brighter(data_dir, "train", code)],
         "banking": published.banking77(data_dir),
         "essays": published.ecological_essays(data_dir),
@@ -52,12 +59,16 @@ def corpora(data_dir: Path, work_dir: Path) -> dict[str, list[Line]]:
     }
     subtitles = {published.letters(line.text): line.emotion for line in found["xed"]}
     found["pairs"] = [line._replace(emotion=subtitles.get(published.letters(_key(line)))) for line in found["pairs"]]
-    for name, trust in {"goemotions": 0.4, "meld": 0.65, "xed": 0.7, "pairs": 0.7, "topical": 0.8}.items():
+    rare = [line for line in found["goemotions"] if line.label in ("disgust", "fear", "sadness", "anger")]
+    found["variations"] = variations(found["meld"] * 3 + found["plain chats"] * 2 + found["xed"][::2] + rare)
+    for name, trust in TRUST.items():
         found[name] = _taught(found[name], work_dir, trust)
+    found["essays"], found["essay parts"] = smoothed(found["essays"], work_dir)
     # The 12 layers are slow, so they read only every few lines.
     strides = {"pairs": 1, "banking": 2, "chats": 2, "goemotions": 6, "diaries": 4, "meld": 4}
+    strides |= {"essays": 1, "essay parts": 1}
     known = meanings(work_dir, (_key(line) for name, stride in strides.items() for line in found[name][::stride]))
-    found["instructions"] = flat(chat for chat in written.rated_chats() if {line.speaker for line in chat} == {"S"})
+    found["instructions"] = flat(chat for chat in chats if {line.speaker for line in chat} == {"S"})
     return {
         name: [_with_affect(line._replace(meaning=known.get(_key(line)))) for line in lines]
         for name, lines in found.items()
@@ -72,29 +83,34 @@ def sources(lines: dict[str, list[Line]], work_dir: Path) -> dict[str, Source]:
     english = [line for line in chats if line.language == "en"]
     return {
         "goemotions": Source(typed(comments, 0.15), 14, affect=0.5),
-        "goemotions translated": Source(translated(comments + emotional, words), 7, 0.7, 0.4, 0.6),
-        "meld": Source(typed(lines["meld"], 0.1), 9, affect=0.2),
-        "meld translated": Source(translated(lines["meld"], words), 1, 0.5, 0.1),
-        "xed": Source(typed(lines["xed"], 0.1), 4, 0.7, 0.1),
-        "pairs": Source(typed(lines["pairs"], 0.1), 7, 0.6, 0.15),
-        "brighter": Source(typed(lines["brighter"], 0.15), 13, 1.8, 0.4),
-        "topical": Source(typed(lines["topical"], 0.1), 1.5, 0.7, 0.2),
-        "chats": Source(typed(chats, 0.5), 11, affect=2, feelings=0.6),
-        "chats translated": Source(translated(english, words), 4, affect=2, feelings=0.6),
+        "goemotions translated": Source(translated(comments + emotional, words), 3, 0.7, 0.4, 0.6),
+        "meld": Source(typed(lines["meld"], 0.1), 4, affect=0.2),
+        "variations": Source(typed(lines["variations"], 0.05), 7, affect=0.1),
+        "xed": Source(typed(lines["xed"], 0.1), 3, 0.7, 0.1),
+        "pairs": Source(typed(lines["pairs"], 0.1), 4, 0.6, 0.15),
+        "brighter": Source(typed(lines["brighter"], 0.15), 9, 1.8, 0.4),
+        "topical": Source(typed(lines["topical"], 0.1), 1, 0.7, 0.2),
+        "chats": Source(typed(chats, 0.5), 7, affect=2, feelings=0.6),
+        "support": Source(typed(lines["support"], 0.4), 7, affect=3, feelings=0.3),
+        "support translated": Source(translated(lines["support"], words), 3, affect=3, feelings=0.3),
+        "remarks": Source(typed(lines["remarks"], 0.5), 3, feelings=0.4),
+        "remarks translated": Source(translated(lines["remarks"], words), 1, feelings=0.4),
+        "chats translated": Source(translated(english, words), 2, affect=2, feelings=0.6),
         "instructions": Source(typed(lines["instructions"], 0.5), 0.5, affect=2),
         "instructions translated": Source(translated(lines["instructions"], words), 0.6, affect=2),
-        "plain chats": Source(typed(lines["plain chats"], 0.6), 2, affect=0.3),
-        "plain chats translated": Source(translated(lines["plain chats"], words), 1.5, affect=0.3),
-        "banking": Source(typed(lines["banking"], 0.2), 2.5, 0.5),
-        "banking translated": Source(translated(lines["banking"], words), 3, 0.5),
-        "essays": Source(typed(lines["essays"], 0.1), 3.2, affect=4),
-        "worry": Source(typed(lines["worry"], 0.1), 1, affect=3),
-        "emobank": Source(typed(lines["emobank"], 0.1), 1),
-        "diaries": Source(typed(diaries, 0.3), 3.5, affect=2),
-        "diaries translated": Source(translated([*diaries, *lines["essays"]], words), 2),
-        "long turns": Source(long_turns(chats + lines["plain chats"]), 3.5, 2, 2),
+        "plain chats": Source(typed(lines["plain chats"], 0.6), 3, affect=0.3),
+        "plain chats translated": Source(translated(lines["plain chats"], words), 1, affect=0.3),
+        "banking": Source(typed(lines["banking"], 0.2), 1.5, 0.5),
+        "banking translated": Source(translated(lines["banking"], words), 1.5, 0.5),
+        "essays": Source(typed(lines["essays"], 0.1), 3, affect=4),
+        "essay parts": Source(typed(lines["essay parts"], 0.1), 1.5, affect=2),
+        "worry": Source(typed(lines["worry"], 0.1), 1.5, affect=4),
+        "emobank": Source(typed(lines["emobank"], 0.1), 0.5),
+        "diaries": Source(typed(diaries, 0.3), 5, affect=3),
+        "diaries translated": Source(translated([*diaries, *lines["essays"]], words), 1.5),
+        "long turns": Source(long_turns(chats + lines["plain chats"]), 2.5, 2, 2),
         "symbols": Source(symbols(chats + lines["plain chats"]), 0.7, affect=0.5),
-        "words": Source(word_strings(work_dir), 2),
+        "words": Source(word_strings(work_dir), 1),
     }
 
 

@@ -10,14 +10,16 @@ import numpy as np
 from hf_sern.corpora.ecological_essays import EcologicalEssays
 from hf_sern.corpora.reading import published_rows
 
-from . import written
+from . import published, written
 from .dictionary import dictionaries, word_for_word
 from .lines import Line, flat
+from .self_ratings import smoothed
 from .typing_noise import SYMBOLS
 
 Diary = list[Line]
 WORRY_RATINGS = ("happiness", "relaxation", "worry", "anxiety", "sadness", "fear")
-UNHAPPY_WORRY_ESSAYS, PLAIN_ENTRIES, TRANSLATED, PADDED, WITH_SYMBOL = 400, 1200, 1500, 900, 700
+UNHAPPY_WORRY_ESSAYS, PLAIN_ENTRIES, TRANSLATED, PADDED, WITH_SYMBOL = 900, 800, 1200, 700, 600
+WRITTEN_WEIGHT = 0.25
 # What an entry's last symbol makes of it, whatever the words say: its valence and arousal.
 LAST_WORDS = {"😠 😡 🤬 🤬 🤬 😤 👿 💢 🖕 >:(": (-0.7, 0.85), "😢 😞 😔 ☹️ 💔 😩 😫 :( :-( :'(": (-0.55, 0.35)}
 
@@ -89,16 +91,34 @@ def mix(data_dir: Path, work_dir: Path, rng: random.Random) -> dict[str, Part]:
 
     return {
         "essays": Part(essays, 1.5, is_balanced=True),
-        "worry": Part([line for line in worry if line.valence > 0] + unhappy, 1.5, is_balanced=True),
+        "worry": Part(unhappy, 2.0),
+        "relaxed worry": Part([line for line in worry if line.valence > 0] * 2, 5.5),  # they are few, and sound worried
         "rated": Part(rated, 1.2),
         # Calm sorrow is easily read as contentment, and plain events as a mood. Plain joy is their counterweight.
-        "calm sorrow": Part([line for line in english if line.valence < -0.3 and line.arousal < 0.15] * 2, 2.0),
-        "plain joy": Part([line for line in english if line.valence > 0.5 and len(line.text) < 70] * 2, 2.0),
-        "neutral": Part(neutral * 2, 3.0),
+        "calm sorrow": Part([line for line in english if line.valence < -0.3 and line.arousal <= 0.2], 2.0),
+        "plain joy": Part([line for line in english if line.valence > 0.5 and len(line.text) < 70], 2.0),
+        "neutral": Part(neutral, 3.0),
+        "hard": Part(written.rated_diaries("hard") * 5, 2.0),
         "plain": Part(plain, 0.7),
         "translated": Part([translated(line) for line in _some(english + essays, TRANSLATED, rng)], 0.5),
         "padded": Part([padded(line) for line in _some(english, PADDED, rng)], 0.7),
         "symbols": Part([with_symbol(line) for line in _some(rated + plain, WITH_SYMBOL, rng)], 0.7),
+    }
+
+
+def mind_mix(parts: dict[str, Part], data_dir: Path, work_dir: Path) -> dict[str, Part]:
+    """State of mind follows people's own ratings. The written entries are there for what those lack, such as grief.
+
+    It learns from the validation people too, so leave them out to choose a setting.
+    """
+    essays, essay_parts = smoothed(published.ecological_essays(data_dir), work_dir)
+    written_parts = {
+        name: Part(part.lines, part.weight * WRITTEN_WEIGHT) for name, part in parts.items() if "worry" not in name
+    }
+    return written_parts | {
+        "essays": Part((essays + flat(diaries(data_dir, "validation"))) * 2, 1.5),
+        "essay parts": Part(essay_parts[::3], 0.3),
+        "hard": parts["hard"],
     }
 
 

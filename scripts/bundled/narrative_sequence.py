@@ -1,4 +1,4 @@
-"""Trains state of mind's sequence layer, and sets it on the sentiment model's body.
+"""Trains state of mind's sequence layer, and sets it on a model that reads each entry alone.
 
 A hundred diaries are too few for a GRU over whole narrative vectors. This one learns from two numbers, each entry's
 own valence and arousal. Those are linear in the vector, so its weights can then be widened to read the vector itself.
@@ -28,7 +28,7 @@ OUT_OF_THE_BLUE = 0.12  # the share of entries that give way to a written one, s
 
 
 class Rated(NamedTuple):
-    """Valence and arousal, (entries, 2): as the sentiment model reads each entry, and as it was rated."""
+    """Valence and arousal, (entries, 2): as each entry reads alone, and as it was rated."""
 
     read: Tensor
     rated: Tensor
@@ -68,12 +68,10 @@ def train_sequence(diaries: list[Rated], written: Rated, rng: random.Random) -> 
 
 
 @torch.no_grad()
-def widened(narrow: HanForStateOfMind, sentiment: HanForSequenceClassification) -> HanForStateOfMind:
-    """The model that gives what `narrow` gives for the valence and arousal of `sentiment`."""
-    model = HanForStateOfMind(
-        HanStateOfMindConfig(**shape(sentiment.text_encoder.reader.backbone, RATINGS), **SEQUENCE)
-    )
-    layers = sentiment.head_layers().values()
+def widened(narrow: HanForStateOfMind, body: HanForSequenceClassification) -> HanForStateOfMind:
+    """The model that gives what `narrow` gives for the valence and arousal of `body`."""
+    model = HanForStateOfMind(HanStateOfMindConfig(**shape(body.text_encoder.reader.backbone, RATINGS), **SEQUENCE))
+    layers = body.head_layers().values()
     matrix, offset = torch.cat([layer.weight for layer in layers]), torch.cat([layer.bias for layer in layers])
     top = {name: each for name, each in narrow.state_dict().items() if name.startswith(("sequence", "class", "heads"))}
     for name in [name for name in top if "weight" in name and "_hh" not in name]:
@@ -81,8 +79,8 @@ def widened(narrow: HanForStateOfMind, sentiment: HanForSequenceClassification) 
         before, affect, after = top[name].tensor_split([start, start + 2], 1)
         top[name] = torch.cat([before, affect @ matrix, after], 1)
         top[name.replace("weight", "bias")] = top[name.replace("weight", "bias")] + affect @ offset
-    body = {name: each for name, each in sentiment.state_dict().items() if not name.startswith(("class", "heads"))}
-    model.load_state_dict(body | top)
+    below = {name: each for name, each in body.state_dict().items() if not name.startswith(("class", "heads"))}
+    model.load_state_dict(below | top)
     return model.eval()
 
 

@@ -18,7 +18,7 @@ from .behaviour import dialog_outcomes
 from .dialog_card import language_table
 from .figures import Results
 from .lines import EMOTIONS, Chat, flat
-from .teachers import released_model
+from .teachers import released_folder
 
 
 def measure(folder: Path, data_dir: Path, work_dir: Path, split: str) -> Results:
@@ -39,7 +39,7 @@ def measure(folder: Path, data_dir: Path, work_dir: Path, split: str) -> Results
     }
     if (folder / MIGRATION).exists():
         pipe.engine.migrations = lambda: [Migration(**load_file(folder / MIGRATION))]
-        released = pipeline("dialog-emotion", model=released_model(work_dir).name_or_path, backend="torch")
+        released = pipeline("dialog-emotion", model=str(released_folder(work_dir)), backend="torch")
         chats = [chat for chat in written.rated_chats(held_out=True) if chat[0].language == "en"]
         unseen = {"MELD": scenes, "held-out English chats": chats}
         results["migration"] = {name: migration_error(released, pipe, each) for name, each in unseen.items()}
@@ -60,10 +60,16 @@ def migration_error(released: Pipeline, new: Pipeline, chats: list[Chat]) -> flo
     return float(migrated / empty)
 
 
-def tables(results: Results) -> dict[str, str]:
+def released_headline(data_dir: Path, work_dir: Path, split: str) -> dict[str, float]:
+    read = figures.through(pipeline("dialog-emotion", model=str(released_folder(work_dir))))
+    return figures.headline(read, data_dir, split, figures.brighter(read, data_dir, split))
+
+
+def tables(results: Results, released: dict[str, float]) -> dict[str, str]:
     """Those of docs/bundled.md."""
+    rows = [[name, f"{value:.3f}", f"{released[name]:.3f}"] for name, value in results["headline"].items()]
     return {
-        "dialog": table(["", "Figure"], [[name, f"{value:.3f}"] for name, value in results["headline"].items()]),
+        "dialog": table(["", "this model", "release 0.2.0's, English only"], rows),
         "languages": language_table(results),
         "dialog behaviour": table(
             ["Cases", "Right"],
@@ -84,7 +90,8 @@ def main() -> None:
     parser.add_argument("--skip_test", action="store_true", help="print validation figures, and leave the docs alone")
     arguments = parser.parse_args()
     folder, split = arguments.model or PRETRAINED / "dialog-emotion", "validation" if arguments.skip_test else "test"
-    found = tables(measure(folder, arguments.data_dir, arguments.work_dir, split))
+    where = arguments.data_dir, arguments.work_dir, split
+    found = tables(measure(folder, *where), released_headline(*where))
     if arguments.model or arguments.skip_test:
         print(*found.values(), sep="\n\n")
     else:

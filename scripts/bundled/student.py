@@ -8,10 +8,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 from transformers import BertModel
 
+from hf_sern.training.hardware import fastest_precision
+
 ROWS = ((4, 128), (12, 64), (24, 32))  # how many rows of each width a batch has
 BATCH_TOKENS = sum(count * width for count, width in ROWS)
 HEADS = 12
-PRODUCTS = torch.bfloat16 if torch.cpu.get_capabilities().get("avx512_bf16") else torch.float32  # the faster
+PRODUCTS = torch.bfloat16 if fastest_precision(on_cpu=True) == "bf16" else torch.float32
 
 
 def attention_masks(owners: Tensor) -> list[Tensor]:

@@ -66,16 +66,20 @@ def meanings(work_dir: Path, texts: Iterable[str], name: str = "meanings") -> di
     return remembered(work_dir / name, texts, compute)
 
 
-@cache
-def released_model(work_dir: Path) -> SernForTokenClassification:
-    """The English model that release 0.2.0 bundled, from the project's history."""
-    folder = work_dir / "released"
+def released_folder(work_dir: Path, task: str = "dialog-emotion") -> Path:
+    """An English model that release 0.2.0 bundled, from the project's history."""
+    folder = work_dir / "released" / task
     folder.mkdir(parents=True, exist_ok=True)
     for name in ("config.json", "model.safetensors", "tokenizer.json", "tokenizer_config.json"):
         if not (folder / name).exists():
-            stored = f"{RELEASE}:src/hf_sern/pretrained/dialog-emotion/{name}"
+            stored = f"{RELEASE}:src/hf_sern/pretrained/{task}/{name}"
             (folder / name).write_bytes(subprocess.check_output(["git", "show", stored], cwd=Path(__file__).parent))
-    return SernForTokenClassification.from_pretrained(folder, dtype=torch.float32).eval()
+    return folder
+
+
+@cache
+def released_model(work_dir: Path) -> SernForTokenClassification:
+    return SernForTokenClassification.from_pretrained(released_folder(work_dir), dtype=torch.float32).eval()
 
 
 def released_vectors(work_dir: Path, texts: Iterable[str]) -> dict[str, np.ndarray]:
@@ -84,7 +88,7 @@ def released_vectors(work_dir: Path, texts: Iterable[str]) -> dict[str, np.ndarr
         backbone: Any = copy.deepcopy(model.text_encoder.reader.backbone)
         backbone.to(PRODUCTS)
         backbone.set_attn_implementation("eager")
-        encodings = SernTokenizer.from_pretrained(work_dir / "released").encode_texts(texts)
+        encodings = SernTokenizer.from_pretrained(released_folder(work_dir)).encode_texts(texts)
         before, after = model.config.prefix_ids, model.config.suffix_ids
         return mean_states(backbone, [before + encoding.ids[:126] + after for encoding in encodings])
 

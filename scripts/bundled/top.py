@@ -17,23 +17,25 @@ from hf_sern.models.engine_heads import NUMBER, SEVERAL_LABELS
 from .batches import targets_of
 from .dialogs import with_mood
 from .encoder import LOSS_WEIGHTS, label_losses
-from .figures import Read, Readings
 from .frozen import HEADS_FILE, PIECE_TOKENS, Frozen
-from .lines import EMOTIONS, FEELINGS, NEGATIVE, Chat, Line, flat
+from .lines import EMOTIONS, FEELINGS, NEGATIVE, TROUBLED, Chat, Line, flat, shares
 
 SHAPE = {"dialog_hidden_size": 128, "attention_score": "general", "window": 20, "speaker_aware": True, "residual": True}
 BATCH_TURNS = 256
+TROUBLE = np.array([0.15, 0, 0.1, 0, 0, 0.75, 0], np.float32)  # mostly disappointment
 
 
 class Settings(NamedTuple):
-    epochs: int = 3
+    epochs: int = 2
     rate: float = 1e-3
     dropout: float = 0.25
     blurred: float = 0.15  # the share of a dialog's turns whose vector is half replaced by noise
-    carried: float = 0.25  # see `with_mood`
+    carried: float = 0.2  # see `with_mood`
     unhappy: float = 4.0  # how much more a customer's negative turn weighs
     meld: float = 2.5
     rare: float = 1.6  # how much more a comment's rare emotion weighs
+    meld_rare: float = 2.0  # and one of MELD's
+    troubled: float = 0.95  # the share of negative emotions in a customer's turn that states a problem, and no feeling
     seed: int = 0
 
 
@@ -119,17 +121,6 @@ def choose_thresholds(model: SernForTokenClassification, frozen: Frozen, comment
     model.config.heads["feelings"]["thresholds"] = grid[smoothed.argmax(0)].round(2).tolist()
 
 
-def reader(model: SernForTokenClassification, frozen: Frozen) -> Read:
-    """A quick stand-in for the pipeline, for choosing settings."""
-
-    def read(chats: list[Chat]) -> Readings:
-        found, cutoffs = outputs_of(model, frozen, chats), model.config.named_heads["feelings"].cutoffs
-        feelings = found["feelings"].sigmoid().numpy() >= cutoffs
-        return Readings(found["emotion"].softmax(-1).numpy(), found["affect"][:, 0].numpy(), feelings)
-
-    return read
-
-
 @torch.no_grad()
 def outputs_of(model: SernForTokenClassification, frozen: Frozen, chats: list[Chat]) -> dict[str, Tensor]:
     vectors = frozen([line.text for line in flat(chats)]).split([len(chat) for chat in chats])
@@ -155,13 +146,19 @@ def _outputs(model: SernForTokenClassification, vectors: Tensor, speakers: list[
 
 
 def _dialog(frozen: Frozen, chat: Chat, source: str, settings: Settings) -> Dialog:
-    weights = [settings.unhappy if line.speaker == "C" and line.label in NEGATIVE else 1.0 for line in chat]
+    def weight(line: Line) -> float:
+        is_rare = line.label not in ("joy", "neutral")
+        if source == "meld":
+            return settings.meld * (settings.meld_rare if is_rare else 1)
+        if source in ("comments", "single goemotions", "single brighter") and is_rare:
+            return settings.rare
+        return settings.unhappy if line.speaker == "C" and line.label in NEGATIVE else 1.0
+
+    troubled = (1 - settings.troubled) * shares([]) + settings.troubled * TROUBLE
+    chat = [line._replace(emotion=troubled) if line.emotion is TROUBLED else line for line in chat]
     bare = [line._replace(meaning=None, released=None) for line in with_mood(chat, settings.carried)]
-    scale = settings.meld if source == "meld" else 1.0
-    if source in ("single goemotions", "single brighter") and chat[0].label not in ("joy", "neutral"):
-        scale = settings.rare
     vectors = frozen([line.text for line in chat])
-    return Dialog(vectors, speakers_of(chat), targets_of(bare), torch.tensor(weights) * scale)
+    return Dialog(vectors, speakers_of(chat), targets_of(bare), torch.tensor([*map(weight, chat)]))
 
 
 def _batches(dialogs: list[Dialog], rng: random.Random) -> Iterator[list[Dialog]]:

@@ -5,6 +5,7 @@ written/chats-*     speaker|emotion|valence|arousal|feelings|text, with a blank 
 written/support-*   the same, a sentence a line, as in a help desk's log
 written/remarks-*   the same, but each line stands alone
 written/diaries-*   valence|arousal|text
+written/hard-*      the same, kept from the encoder, which leaves the layers above it nothing to learn from its own text
 written_chats/*     speaker|emotion|text, in English
 written_diaries/*   sentiment|text, in English
 """
@@ -45,8 +46,8 @@ def plain_chats() -> list[Chat]:
     return [chat for path in visible_files(FOLDER / "written_chats", "*.txt") for chat in _blocks(path, _plain_turn)]
 
 
-def rated_diaries() -> list[Line]:
-    paths = visible_files(FOLDER / "written", "diaries-*.txt")
+def rated_diaries(kind: str = "diaries") -> list[Line]:
+    paths = visible_files(FOLDER / "written", f"{kind}-*.txt")
     return flat(block for path in paths for block in _blocks(path, _rated_entry))
 
 

@@ -27,9 +27,9 @@ def outcomes(emotions):
     return dialog_outcomes(emotions)
 
 
-# The card names these as failures. The mark is strict, so it must go when a better model ships.
+# The card names this failure. The mark is strict, so it must go when a better model ships.
 WEAK = pytest.mark.xfail(reason="the bundled model gets under three in four right", strict=True)
-MARKS = dict.fromkeys(["typos", "polite frustration", "sarcasm"], WEAK)
+MARKS = {"polite frustration": WEAK}
 GROUPS = [*cases("dialog"), "one furious sentence after ten"]
 
 
@@ -43,7 +43,7 @@ def test_no_case_is_in_the_written_training_text():
         return " ".join(re.findall(r"\w+", text.lower()))
 
     lines = flat(written.plain_chats() + written.rated_chats() + written.support_chats()) + written.remarks()
-    lines += written.plain_diaries() + written.rated_diaries()
+    lines += written.plain_diaries() + written.rated_diaries() + written.rated_diaries("hard")
     trained = {plain(line.text) for line in lines}
     asked = [chat[-1] for chat in CHATS] + [text for texts in cases("narrative").values() for text in texts]
     assert [text for text in asked if len(plain(text).split()) > 3 and plain(text) in trained] == []

@@ -27,14 +27,13 @@ def scores(result):
 
 
 def test_valence_arousal_and_feelings_tell_turns_apart(emotions):
-    texts = ["Thank you so much for your help!", "I hate this, you are useless!", "I feel tired and a bit low."]
+    texts = ["Thank you so much for your help!", "I am furious, this is a disgrace!!", "I feel tired and a bit low."]
     thanks, fury, low = (emotions(text)[0] for text in texts)
     assert -1 <= fury["valence"] < low["valence"] < 0 < thanks["valence"] <= 1
     assert 0 <= low["arousal"] < fury["arousal"] <= 1
     assert next(iter(thanks["feelings"])) == "gratitude" and "anger" in fury["feelings"]
 
 
-@pytest.mark.xfail(reason="the card names this failure", strict=True)
 def test_fury_is_anger(emotions):
     texts = ["I am furious", "I am furious, this is a disgrace!!", "Das ist eine Frechheit, ich bin stinksauer!"]
     assert [emotions(text)[0]["label"] for text in texts] == ["anger"] * 3

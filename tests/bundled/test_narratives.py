@@ -23,21 +23,17 @@ def numbers(results):
     return np.array([[*result["scores"].values(), result["valence"], result["arousal"]] for result in results])
 
 
-MISREAD = pytest.mark.xfail(reason="the card names this failure", strict=True)
-MARKS = dict.fromkeys(["neutral", "loss that ends in relief", "calm despair"], MISREAD)
-
-
 @pytest.fixture(scope="module")
 def outcomes(sentiment):
     return narrative_outcomes(sentiment)
 
 
-@pytest.mark.parametrize("group", [pytest.param(group, marks=MARKS.get(group, ())) for group in CASES])
+@pytest.mark.parametrize("group", CASES)
 def test_diary_entries_get_their_sentiment_and_neutral_ones_score_near_a_half(outcomes, group):
     assert np.mean(outcomes[group]) >= 0.8
 
 
-@pytest.mark.parametrize("texts", [CASES["angry ending"], pytest.param(SOMBRE, marks=MISREAD)], ids=["angry", "sombre"])
+@pytest.mark.parametrize("texts", [CASES["angry ending"], SOMBRE], ids=["angry", "sombre"])
 def test_bad_days_are_not_confidently_high_even_after_good_ones(mind, texts):
     results = mind([{"baseline": "high", "narratives": [*CASES["positive"][:5], text]} for text in texts])
     assert [text for text, each in zip(texts, results, strict=True) if each[-1]["scores"]["high"] > 0.7] == []

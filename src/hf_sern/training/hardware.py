@@ -11,9 +11,9 @@ def uses_cpu() -> bool:
     return parse_flag_from_env("ACCELERATE_USE_CPU") or not torch.accelerator.is_available()
 
 
-def fastest_precision() -> str:
+def fastest_precision(on_cpu: bool = False) -> str:
     """For a pretrained encoder: half precision on hardware that is built for it."""
-    if uses_cpu():
+    if on_cpu or uses_cpu():
         return "bf16" if torch.cpu.get_capabilities().get("avx512_bf16") else "fp32"
     if torch.cuda.is_available():
         return "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
