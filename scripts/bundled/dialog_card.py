@@ -37,7 +37,8 @@ ORIGINS = [
 ]
 FAILURES = [  # as the behaviour cases show them
     "Sarcasm is sometimes taken at its word, and polite frustration read as neutral.",
-    'A plain account of a problem, such as "The app does not open", often counts as sadness, also outside support chats.',
+    'A plain account of a problem, such as "The app does not open", often counts as sadness, also outside '
+    "support chats.",
     "A typo or a stretched word can give a wrong emotion.",
     "`feelings` learned mostly from English, and is measured only there. `arousal` is not measured on dialogs.",
 ]

@@ -25,7 +25,7 @@ ABOUT = {
 FAILURES = [
     "**It is no risk tool either.** A calm or a cheerful score does not mean that anyone is safe.",
     "It is measured on people's own narratives in English alone. For the other languages, see the dialog model's card.",
-    "Calm despair and a loss that ends in relief can read as neutral or mildly positive.",
+    "A loss that ends in relief can read as positive, and calm despair as neutral or mildly positive.",
     "Good news that is told without a feeling, such as a clear scan, can read as negative. Sarcasm is misread too.",
     "One feeling among thousands of plain sentences moves the score only a little.",
     "`arousal` is mostly how energetic a writer feels, and is much less accurate than `valence`.",

@@ -98,7 +98,7 @@ def mix(data_dir: Path, work_dir: Path, rng: random.Random) -> dict[str, Part]:
         "calm sorrow": Part([line for line in english if line.valence < -0.3 and line.arousal <= 0.2], 2.0),
         "plain joy": Part([line for line in english if line.valence > 0.5 and len(line.text) < 70], 2.0),
         "neutral": Part(neutral, 3.0),
-        "hard": Part(written.rated_diaries("hard") * 5, 2.0),
+        "hard": Part(written.rated_diaries("hard") * 8, 2.0),
         "plain": Part(plain, 0.7),
         "translated": Part([translated(line) for line in _some(english + essays, TRANSLATED, rng)], 0.5),
         "padded": Part([padded(line) for line in _some(english, PADDED, rng)], 0.7),

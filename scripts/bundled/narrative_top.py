@@ -2,6 +2,8 @@
 
 import random
 from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,12 +24,16 @@ from hf_sern.models.modeling_layers import read_in_groups
 from .frozen import HEADS_FILE, PIECE_TOKENS
 from .lines import Line
 from .narrative_mix import Part, line_weights
+from .teachers import mean_states
 
 EPOCHS, BATCH_SIZE, DROPOUT, AROUSAL_WEIGHT = 3, 64, 0.15, 2.0
 RATES = {"context": 4e-3, "projection": 6e-4, "dense": 1e-4, "heads": 6e-4}
 # The sentence layer starts as this multiple of the identity, where tanh is nearly linear. A narrative's vector so keeps
 # all that the encoder knows, for those who train other heads on it.
 FIRST_GAIN = 0.3
+# Every token's state carries its sentence's mood, so free attention settles on any word, such as "The". It is drawn
+# towards the tokens that have a valence on their own, which makes its weights worth showing.
+GUIDANCE, SHARPNESS = 0.1, 4.0
 READ_TOKENS, GROUP = 1024, Budget(4096, 128)
 
 Sentence = tuple[int, ...]
@@ -42,6 +48,15 @@ class TokenStates:
         self.tokenizer = HanTokenizer.from_backend(backend, "[PAD]", "[UNK]", language=ANY_LANGUAGE)
         self.bert = BertModel.from_pretrained(folder, add_pooling_layer=False)
         self.known: dict[Sentence, Tensor] = {}
+
+    @cached_property
+    def strengths(self) -> Tensor:
+        """How far each token of the sentences so far, read alone, is from a neutral valence."""
+        heads, tokens = load_file(self.folder / HEADS_FILE), sorted({token for each in self.known for token in each})
+        vectors = torch.from_numpy(mean_states(self.bert, [[0, token, 2] for token in tokens]))
+        strengths = torch.zeros(self.bert.config.vocab_size)
+        strengths[tokens] = (vectors @ heads["affect.weight"][0] + heads["affect.bias"][0]).abs()
+        return strengths
 
     def sentences(self, text: str) -> list[Sentence]:
         return [(0, *sentence.ids[:PIECE_TOKENS], 2) for sentence in self.tokenizer.split(text).sentences]
@@ -125,7 +140,9 @@ def train_top(states: TokenStates, parts: dict[str, Part], rng: random.Random) -
     lines = [line for part in parts.values() for line in part.lines]
     weights = torch.from_numpy(np.concatenate([line_weights(part) for part in parts.values()]))
     narratives, wanted = states(lines), ratings(lines)
+    tokens = [torch.tensor([*chain(*states.sentences(line.text))]) for line in lines]
     model = new_model(states.folder, narratives).train()
+    word_scores = model.text_encoder.reader.summariser.attentions[0]
     top = {name: weight for name, weight in model.named_parameters() if "backbone" not in name}
     groups = [{"params": [weight for name, weight in top.items() if kind in name]} for kind in RATES]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.0, fused=True)
@@ -136,7 +153,10 @@ def train_top(states: TokenStates, parts: dict[str, Part], rng: random.Random) -
     )
     for batch in steps:
         found = affect(model, [narratives[index] for index in batch.tolist()])
-        (squared_errors(found, wanted[batch]) * weights[batch]).mean().backward()
+        guided = batch[: BATCH_SIZE // 4].tolist()
+        scores = word_scores(torch.cat([sentence for index in guided for sentence in narratives[index]]))
+        gaps = scores - SHARPNESS * states.strengths[torch.cat([tokens[index] for index in guided])]
+        ((squared_errors(found, wanted[batch]) * weights[batch]).mean() + GUIDANCE * gaps.var()).backward()
         optimiser.step()
         optimiser.zero_grad()
         schedule.step()
