@@ -16,7 +16,7 @@ from .modeling_digest import rounded_digest
 @contextmanager
 def without_tf32() -> Iterator[None]:
     """By default cuDNN rounds a GRU's or LSTM's products to TF32, and so differently in each size of batch."""
-    layers = torch.backends.cudnn.rnn
+    layers: Any = torch.backends.cudnn.rnn
     before, layers.fp32_precision = layers.fp32_precision, "ieee"
     try:
         yield
