@@ -13,7 +13,7 @@ import numpy as np
 from . import published, written
 from .dictionary import Dictionary, dictionaries, word_for_word, word_vectors
 from .languages import LANGUAGES, UNSPACED
-from .lines import EMOTION_AFFECT, TROUBLED, Line, flat, shares
+from .lines import EMOTION_AFFECT, NEGATIVE, TROUBLED, Line, flat, shares
 from .self_ratings import smoothed
 from .teachers import meanings, released_emotions, released_vectors
 from .typing_noise import SYMBOLS, as_typed, with_symbol
@@ -59,7 +59,7 @@ def corpora(data_dir: Path, work_dir: Path) -> dict[str, list[Line]]:
     }
     subtitles = {published.letters(line.text): line.emotion for line in found["xed"]}
     found["pairs"] = [line._replace(emotion=subtitles.get(published.letters(_key(line)))) for line in found["pairs"]]
-    rare = [line for line in found["goemotions"] if line.label in ("disgust", "fear", "sadness", "anger")]
+    rare = [line for line in found["goemotions"] if line.label in NEGATIVE]
     found["variations"] = variations(found["meld"] * 3 + found["plain chats"] * 2 + found["xed"][::2] + rare)
     for name, trust in TRUST.items():
         found[name] = _taught(found[name], work_dir, trust)

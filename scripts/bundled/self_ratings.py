@@ -10,7 +10,7 @@ from .lines import SENTENCE_END, Line
 from .teachers import meanings, released_vectors
 
 OWN_SHARE, NEW_LISTS = 0.5, 3000
-RIDGE, GAMMA = 1.0, 0.25  # chosen by cross-validation over the people
+RIDGE, GAMMA = 1.0, 0.25
 
 
 def smoothed(essays: list[Line], work_dir: Path) -> tuple[list[Line], list[Line]]:

@@ -34,26 +34,27 @@ def rated_chats(held_out: bool = False) -> list[Chat]:
 
 
 def support_chats() -> list[Chat]:
-    return [chat for path in visible_files(FOLDER / "written", "support-*.txt") for chat in _blocks(path, _rated_turn)]
+    return _read("written", "support-*.txt", _rated_turn)
 
 
 def remarks() -> list[Line]:
-    paths = visible_files(FOLDER / "written", "remarks-*.txt")
-    return flat(block for path in paths for block in _blocks(path, _rated_turn))
+    return flat(_read("written", "remarks-*.txt", _rated_turn))
 
 
 def plain_chats() -> list[Chat]:
-    return [chat for path in visible_files(FOLDER / "written_chats", "*.txt") for chat in _blocks(path, _plain_turn)]
+    return _read("written_chats", "*.txt", _plain_turn)
 
 
 def rated_diaries(kind: str = "diaries") -> list[Line]:
-    paths = visible_files(FOLDER / "written", f"{kind}-*.txt")
-    return flat(block for path in paths for block in _blocks(path, _rated_entry))
+    return flat(_read("written", f"{kind}-*.txt", _rated_entry))
 
 
 def plain_diaries() -> list[Line]:
-    paths = visible_files(FOLDER / "written_diaries", "*.txt")
-    return flat(block for path in paths for block in _blocks(path, _plain_entry))
+    return flat(_read("written_diaries", "*.txt", _plain_entry))
+
+
+def _read(folder: str, pattern: str, parse: Callable[[str, Path], Line]) -> list[Chat]:
+    return [block for path in visible_files(FOLDER / folder, pattern) for block in _blocks(path, parse)]
 
 
 def _blocks(path: Path, parse: Callable[[str, Path], Line]) -> Iterator[Chat]:
